@@ -1,0 +1,223 @@
+package screen
+
+import (
+	"bytes"
+	"slices"
+	"unicode/utf8"
+)
+
+// History takes a row when it leaves: until then it may be a spinner, or half a line.
+//
+// On the main screen a row leaves by scrolling off. On the alternate screen,
+// and across a clear, the program moves text by painting it again, so one frame
+// is compared with the next to see what left (merge.go). Frames end at points
+// in the byte stream, never at the end of a write.
+
+// maxLine is the length in bytes past which a line is given in pieces.
+const maxLine = 32 << 10
+
+type history struct {
+	line func(string)
+
+	partial []byte // the rows that have left of a line that has not ended
+	fresh   bool   // some of them have not been given
+	scratch []byte
+
+	frame, spare  []entry // the alternate screen as last captured, or the main one before a clear
+	painted       bool    // text has been printed since the last capture
+	firstY, lastY int     // the first and the last row edited since then
+	merger
+	reprint
+}
+
+// Flush gives Hooks.Line what is visible and has not been given. Call it when
+// the screen has settled. Those rows are not given again.
+func (s *Screen) Flush() {
+	s.flush()
+	s.history.endReprint()
+}
+
+func (s *Screen) flush() {
+	h := &s.history
+	if h.line == nil {
+		return
+	}
+	// The rows stay on the screen, so what has left of their first line must still await them.
+	s.capture()
+	partial, past := slices.Clone(h.partial), len(h.past)
+	for i := range h.frame {
+		h.passEntry(&h.frame[i])
+	}
+	h.endLine()
+	h.partial = partial
+	clear(h.covered)
+	if !s.Alt() {
+		h.past = h.past[:min(past, len(h.past))]
+		s.release()
+	}
+}
+
+// capture takes what is visible as the next frame.
+func (s *Screen) capture() {
+	h := &s.history
+	if h.line == nil {
+		return
+	}
+	next := h.spare[:0]
+	for _, r := range s.grid {
+		if !r.viewed {
+			h.scratch = r.appendText(h.scratch[:0], 0, maxSize)
+			r.view, r.viewed = newView(h.scratch, r.wrapped), true
+		}
+		next = append(next, entry{view: r.view, given: r.given != "" && r.given == r.view.text})
+	}
+	h.merge(h.frame, next)
+	h.frame, h.spare, h.painted = next, h.frame, false
+}
+
+// release hands a frame just captured back to the main screen's rows, which carry it as they scroll.
+func (s *Screen) release() {
+	h := &s.history
+	for y, e := range h.frame {
+		if s.grid[y].given = ""; e.given {
+			s.grid[y].given = e.text
+		}
+	}
+	h.frame = h.frame[:0]
+}
+
+// leaveMain takes a row that scrolls off the main screen.
+func (s *Screen) leaveMain(r *row) {
+	h := &s.history
+	if h.line == nil {
+		return
+	}
+	start := len(h.partial)
+	if len(h.frame) > 0 {
+		// The first row to leave after a clear, a reprint aside, settles what became of the wiped ones.
+		h.scratch = r.appendText(h.scratch[:0], 0, maxSize)
+		if !h.expects(h.scratch) {
+			s.capture()
+			s.release()
+			start = len(h.partial)
+		}
+	}
+	h.partial = r.appendText(h.partial, 0, maxSize)
+	h.fresh = h.fresh || string(trimRow(h.partial[start:], r.wrapped)) != r.given
+	h.endRow(r.wrapped)
+}
+
+// beforeEdit captures the alternate screen when a program that marks no frames
+// starts to paint anew: it goes back up, or back over the only row it has painted.
+func (s *Screen) beforeEdit() {
+	h := &s.history
+	if h.painted && !s.InFrame() && (s.y < h.lastY || s.y == h.firstY && s.y == h.lastY && s.x == 0) {
+		s.capture()
+	}
+	if !h.painted {
+		h.firstY = s.y
+	}
+	h.lastY = s.y
+}
+
+func (s *Screen) beforeClear() {
+	h := &s.history
+	if h.painted || len(h.frame) == 0 {
+		s.capture()
+	}
+	for _, r := range s.grid {
+		r.given = ""
+	}
+}
+
+// beforeSwitch gives the screen that is about to be hidden, so that order is kept.
+func (s *Screen) beforeSwitch() {
+	h := &s.history
+	s.Flush()
+	h.frame, h.gone, h.partial = h.frame[:0], h.gone[:0], h.partial[:0]
+	if s.Alt() {
+		h.startReprint() // agents print the conversation as they leave
+	} else {
+		h.past, h.overflowed = h.past[:0], false
+	}
+}
+
+// scrollAlt moves the frame along with rows that scroll up by n, or down by -n.
+func (s *Screen) scrollAlt(top, bottom, n int) {
+	h := &s.history
+	if h.line == nil {
+		return
+	}
+	if h.painted || len(h.frame) != len(s.grid) {
+		s.capture()
+	}
+	region := h.frame[top : bottom+1]
+	if n < 0 {
+		rotate(region, len(region)+n)
+		for i, e := range region[:-n] {
+			h.cover(e)
+			region[i] = entry{uncovered: true}
+		}
+		return
+	}
+	h.passAbove(h.frame[:top])
+	for i := range region[:n] {
+		h.leave(&region[i])
+		region[i] = entry{}
+	}
+	rotate(region, n)
+}
+
+// passEntry adds a row of a frame to the current line. A row of nothing but borders ends the line.
+func (h *history) passEntry(e *entry) {
+	if e.key != 0 || e.wrapped || len(h.partial) > 0 {
+		h.partial = append(h.partial, e.text...)
+		h.fresh = h.fresh || !e.given && e.key != 0
+	}
+	e.given = true
+	h.endRow(e.wrapped)
+}
+
+func (h *history) endRow(wrapped bool) {
+	if !wrapped {
+		h.endLine()
+	} else if len(h.partial) >= maxLine {
+		// Cut at a space if there is one near, so that a secret stays whole to be masked.
+		cut := len(h.partial)
+		if i := bytes.LastIndexByte(h.partial, ' '); i > maxLine/2 {
+			cut = i + 1
+		}
+		h.give(h.partial[:cut])
+		h.partial = append(h.partial[:0], h.partial[cut:]...)
+	}
+}
+
+func (h *history) endLine() {
+	h.give(h.partial)
+	h.partial, h.fresh = h.partial[:0], false
+}
+
+func (h *history) give(line []byte) {
+	line = trimRow(line, false)
+	if len(line) == 0 || isSpinner(line) {
+		return
+	}
+	if repeated := h.repeats(line); h.fresh && !repeated {
+		h.line(string(line))
+	}
+}
+
+// trimRow drops trailing spaces, unless the line goes on after them.
+func trimRow(text []byte, wrapped bool) []byte {
+	if wrapped {
+		return text
+	}
+	return bytes.TrimRight(text, " ")
+}
+
+// isSpinner reports whether line begins with a lone Braille pattern, as most spinners do.
+func isSpinner(line []byte) bool {
+	line = bytes.TrimLeft(line, " ")
+	c, size := utf8.DecodeRune(line)
+	return c > 0x2800 && c <= 0x28ff && (len(line) == size || line[size] == ' ')
+}
