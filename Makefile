@@ -1,0 +1,51 @@
+# Everything that these targets install goes into .tools, which git ignores.
+
+LINT_VERSION := v2.15.0
+LINT := .tools/bin/golangci-lint
+PI := .tools/pi/installed
+
+# need stops make and names each of the given tools that is not on PATH.
+absent = $(strip $(foreach tool,$(1),$(if $(shell command -v $(tool)),,$(tool))))
+need = $(if $(call absent,$(1)),$(error not installed: $(call absent,$(1))$(2)))
+
+# The race detector needs a C compiler on Linux, and none on macOS.
+RACE_CC = $(if $(filter Linux,$(shell uname -s)),$(or $(firstword $(shell go env CC 2>/dev/null)),gcc))
+
+.PHONY: build test demo lint bench test-tools
+
+build:
+	$(call need,go)
+	CGO_ENABLED=0 go build -trimpath -o goalrun .
+
+test: test-tools $(PI)
+	go test -race -timeout 30m ./...
+
+test-tools:
+	$(call need,go git tmux npm $(RACE_CC), (the tests need go, git, tmux, npm and, on Linux, a C compiler))
+
+demo: $(PI)
+	$(call need,go git)
+	@go run ./internal/e2e/demo
+
+lint: $(PI) $(LINT)-$(LINT_VERSION).installed
+	$(LINT) run --allow-parallel-runners ./...
+	PATH="$(CURDIR)/.tools/pi/node_modules/.bin:$$PATH" tsc --noEmit -p internal/profile/pi
+	GOOS=darwin GOARCH=arm64 go build ./...
+	GOOS=darwin GOARCH=arm64 go vet ./...
+
+# One package at a time, so that no benchmark competes with another.
+bench: $(PI)
+	go test -p 1 -run '^$$' -bench . -timeout 30m ./...
+
+# Each folder of internal/e2e/pins is one pinned npm install.
+.tools/%/installed: internal/e2e/pins/%/package.json internal/e2e/pins/%/package-lock.json
+	$(call need,npm)
+	mkdir -p $(@D)
+	cp $^ $(@D)
+	cd $(@D) && npm ci --no-audit --no-fund --loglevel=error
+	touch $@
+
+$(LINT)-$(LINT_VERSION).installed:
+	$(call need,go)
+	GOBIN="$(CURDIR)/.tools/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+	touch $@
