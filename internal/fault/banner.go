@@ -21,11 +21,11 @@ var (
 	// plainBanner is an opening that compilers and tests use too, so what follows has to name the failure.
 	plainBanner = regexp.MustCompile(`(?i)^(?:error|fatal(?: error)?|stream error|request failed)(?: code)? ?(?:[:：\]]+|\(| [45]\d\d\b)`)
 	provider    = words(`^\W*(http |status )?(40[0-3]|408|413|429|5[0-2]\d)($|:| [{(-]|\)|\s(status code|unauthorized|forbidden|internal server))|` +
-		`status( code)?:? (429|5[0-2]\d)\b|too many requests|rate limit(ed|\b| error| exceeded)|overloaded( error|\W*$|[."])|is (currently )?overloaded|` +
+		`^\W*(429|50[234]|529)\s.*(limit|quota|unavailable|overload|again|retry|slow down)|status( code)?:? (429|5[0-2]\d)\b|too many requests|rate limit(ed|\b| error| exceeded)|overloaded( error|\W*$|[."])|is (currently )?overloaded|` +
 		`service unavailable|bad gateway|gateway time out|internal server error|usage limit|resource exhausted|(invalid|incorrect|missing|no) (x )?api key|` +
 		`authentication error|^\W*(connection error|request timed out|fetch failed|socket hang up|terminated:)|connection (dropped|reset)|econnreset|other side closed`)
 	// ofTheProject marks the output of a compiler or a test, whatever else it says.
-	ofTheProject = regexp.MustCompile(`(?i)\b(?:expect(?:ed)?|assert\w*|want(?:ed)?|undefined|undeclared|not defined|cannot find|tests?|disk quota)\b|\w\.[a-z]{1,4}:\d+:|\.(?:go|py|[jt]sx?|rs|c|java|rb)\b`)
+	ofTheProject = regexp.MustCompile(`(?i)\b(?:expect(?:ed)?|assert\w*|want(?:ed)?|undefined|undeclared|not defined|cannot find|tests|test (?:failed|case)|disk quota)\b|\w\.[a-z]{1,4}:\d+:|\.(?:go|py|[jt]sx?|rs|c|java|rb)\b`)
 )
 
 // Banner reports whether a line of an unknown agent's output is the report of

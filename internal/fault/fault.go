@@ -47,7 +47,7 @@ func words(pattern string) *regexp.Regexp {
 
 var (
 	overflow = words(`context (length|window|size|limit) (exceeded|has been exceeded)|context overflow|maximum (context|prompt) length|` +
-		`exceed\w* (the |this |its )?(model's |available |maximum |max )*context|(prompt|input) (is )?too long|request too large|` +
+		`exceed\w* (the |this |its )?(model's |available |maximum |max )*context|(prompt|input|conversation) (is )?too long|request too large|` +
 		`input token count.{0,40}exceeds|ran out of room|reduce the length of the messages|(greater|longer) than the (model's )?context`)
 	billing = words(`insufficient (quota|balance|credits?|funds)|credit balance|spend(ing)? (limit|cap)|organization usage limit|` +
 		`billing (error|hard limit|not active)|payment required|(out of|more) credits|specified api usage limits|usage not included|budget (has been )?exceeded`)
@@ -55,11 +55,11 @@ var (
 	dailyID      = regexp.MustCompile(`[a-z]PerDay`)
 	usage        = words(`usage limit reached|per day|\b[rt]pd\b|(daily|weekly|monthly|session|\d hour) (\w+ )?(limit|quota)|(hit|reached) your .{0,30}limit|out of extra usage|quota will reset`)
 	perMinute    = words(`per (min|sec)|\b[rt]pm\b|(hit|reached) your (\w+ )?(rate|concurrency) limit`)
-	throttled    = words(`retry delay|retry in \d|resource (has been )?exhausted|docs/rate limits|quota (exceeded for|metric)`)
+	throttled    = words(`not your usage limit|retry delay|retry in \d|resource (has been )?exhausted|docs/rate limits|quota (exceeded for|metric)`)
 	noQuota      = words(`quota exceeded|exceeded your current quota`)
 	anyLimit     = words(`usage limit`)
 	refused      = words(`(invalid|incorrect|missing|no) (x )?api key|api key (is )?(not valid|invalid|expired|missing|not found)|unauthori[sz]ed|unauthenticated|` +
-		`authentication (error|failed|fails)|permission (denied )?error|not logged in|(run|use) /login|(log|sign) in again|token (has |was |is )?(expired|revoked)|` +
+		`authentication (error|failed|fails)|permission (denied )?error|not logged in|(run|use) /login|(log|sign) in again|token (has |was |is )?(expired|revoked)|organization has (been )?disabled|` +
 		`invalid request error|bad request|model not found|not found error|unknown (model|provider)|no model selected|issue with the selected model`)
 
 	// statusIn finds an HTTP status where errors put one, and no other number.
