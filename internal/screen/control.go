@@ -97,6 +97,9 @@ func (s *Screen) move(final byte) {
 	case 'G', '`':
 		s.x = min(n, s.cols) - 1
 	case 'H', 'f':
+		if n == 1 && s.param(1, 1) == 1 && s.y > 0 && !s.Alt() {
+			s.hold() // a full-screen program on the main screen starts a frame
+		}
 		s.x = min(s.param(1, 1), s.cols) - 1
 		s.moveToRow(n - 1)
 	case 'd':

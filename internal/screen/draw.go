@@ -185,7 +185,8 @@ func (s *Screen) eraseInRow(how int) {
 func (s *Screen) eraseInScreen(how int) {
 	switch {
 	case how == 2 || how == 0 && s.x == 0 && s.y == 0:
-		s.beforeClear()
+		s.hold()
+		s.history.wiped = true
 		s.eraseRows(0, len(s.grid))
 	case how == 0:
 		s.eraseInRow(0)

@@ -3,7 +3,6 @@ package screen
 import (
 	"bytes"
 	"slices"
-	"unicode/utf8"
 )
 
 // History takes a row when it leaves: until then it may be a spinner, or half a line.
@@ -26,6 +25,7 @@ type history struct {
 	frame, spare  []entry // the alternate screen as last captured, or the main one before a clear
 	painted       bool    // text has been printed since the last capture
 	firstY, lastY int     // the first and the last row edited since then
+	wiped, erased bool    // since then the screen has been cleared; the scrollback has been erased
 	merger
 	reprint
 }
@@ -71,8 +71,12 @@ func (s *Screen) capture() {
 		}
 		next = append(next, entry{view: r.view, given: r.given != "" && r.given == r.view.text})
 	}
+	if h.expected != nil {
+		h.markReprinted(next)
+	}
 	h.merge(h.frame, next)
-	h.frame, h.spare, h.painted = next, h.frame, false
+	h.frame, h.spare = next, h.frame
+	h.painted, h.wiped, h.erased = false, false, false
 }
 
 // release hands a frame just captured back to the main screen's rows, which carry it as they scroll.
@@ -96,7 +100,7 @@ func (s *Screen) leaveMain(r *row) {
 	if len(h.frame) > 0 {
 		// The first row to leave after a clear, a reprint aside, settles what became of the wiped ones.
 		h.scratch = r.appendText(h.scratch[:0], 0, maxSize)
-		if !h.expects(h.scratch) {
+		if !h.mayExpect(h.scratch) {
 			s.capture()
 			s.release()
 			start = len(h.partial)
@@ -120,7 +124,8 @@ func (s *Screen) beforeEdit() {
 	h.lastY = s.y
 }
 
-func (s *Screen) beforeClear() {
+// hold captures a screen that is about to be painted over, for comparison with what follows.
+func (s *Screen) hold() {
 	h := &s.history
 	if h.painted || len(h.frame) == 0 {
 		s.capture()
@@ -128,6 +133,19 @@ func (s *Screen) beforeClear() {
 	for _, r := range s.grid {
 		r.given = ""
 	}
+	if len(h.partial) > 0 { // its end may be painted over
+		end := slices.IndexFunc(h.frame, func(e entry) bool { return !e.wrapped })
+		h.retire(h.frame[:end+1])
+	}
+}
+
+// retire passes a line of a held frame now. Its rows remain only as landmarks for the next frame.
+func (h *history) retire(line []entry) {
+	for i := range line {
+		h.passEntry(&line[i])
+		line[i].text = ""
+	}
+	h.endLine()
 }
 
 // beforeSwitch gives the screen that is about to be hidden, so that order is kept.
@@ -138,7 +156,7 @@ func (s *Screen) beforeSwitch() {
 	if s.Alt() {
 		h.startReprint() // agents print the conversation as they leave
 	} else {
-		h.past, h.overflowed = h.past[:0], false
+		h.past, h.overflowed = nil, false
 	}
 }
 
@@ -213,11 +231,4 @@ func trimRow(text []byte, wrapped bool) []byte {
 		return text
 	}
 	return bytes.TrimRight(text, " ")
-}
-
-// isSpinner reports whether line begins with a lone Braille pattern, as most spinners do.
-func isSpinner(line []byte) bool {
-	line = bytes.TrimLeft(line, " ")
-	c, size := utf8.DecodeRune(line)
-	return c > 0x2800 && c <= 0x28ff && (len(line) == size || line[size] == ' ')
 }

@@ -1,6 +1,9 @@
 package screen
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 const (
 	// minPage rows that vanish together were a page of text. Fewer were edited in place.
@@ -28,7 +31,7 @@ func (h *history) merge(old, next []entry) {
 	for _, m := range matches {
 		h.to[m.old], h.from[m.next] = m.next, m.old
 	}
-	h.markTicking(old, next)
+	h.markReplaced(old, next)
 
 	// The first row that moved tells which way the text scrolled.
 	var moved match
@@ -55,7 +58,9 @@ func (h *history) merge(old, next []entry) {
 		case e.key == 0:
 			e.uncovered = j < len(old) && old[j].uncovered
 		case i >= 0:
-			e.given, e.ticking = e.given || old[i].given, old[i].ticking
+			// In a reprint the place in the whole text decides, not the place on the screen.
+			e.given = e.given || old[i].given && (!h.wiped || !h.erased)
+			e.ticking = old[i].ticking
 		case h.covered[e.key] > 0:
 			h.covered[e.key]--
 			e.given = true
@@ -65,27 +70,31 @@ func (h *history) merge(old, next []entry) {
 	}
 }
 
-// markTicking finds the rows that gave way to one of the same shape in the same
-// place. Numbered lines do that too when a page turns, but they come in crowds.
-func (h *history) markTicking(old, next []entry) {
+// markReplaced finds the rows that were edited in place: they ticked, keeping
+// their shape, or grew. Numbered lines seem to when a page turns, but in crowds.
+func (h *history) markReplaced(old, next []entry) {
 	for i := range min(len(old), len(next)) {
-		if old[i].key == 0 || next[i].key == 0 || h.to[i] >= 0 || h.from[i] >= 0 || old[i].shape != next[i].shape {
+		if old[i].key == 0 || next[i].key == 0 || h.to[i] >= 0 || h.from[i] >= 0 {
+			continue
+		}
+		ticked := old[i].shape == next[i].shape
+		if !ticked && (old[i].text == "" || !strings.HasPrefix(next[i].text, old[i].text)) {
 			continue
 		}
 		alike := 0
 		for k := range old {
-			if old[k].key != 0 && old[k].shape == old[i].shape && h.to[k] < 0 {
+			if old[k].key != 0 && old[k].shape == old[i].shape && (h.to[k] < 0 || h.to[k] == replaced) {
 				alike++
 			}
 		}
 		if alike < minPage {
-			old[i].ticking, next[i].ticking = true, true
+			old[i].ticking, next[i].ticking = true, ticked
 			h.to[i] = replaced
 		}
 	}
 }
 
-// replaced stands in merger.to for a row that ticked.
+// replaced stands in merger.to for a row that was edited in place.
 const replaced = maxSize
 
 // passScrolled gives the rows that vanished above text that moved up. If no
@@ -104,23 +113,14 @@ func (h *history) passScrolled(rows []entry, grew bool) {
 // passPage gives the rows from start on that vanished, if they make a page: the
 // text moved by more than a screen, was cleared, or was covered.
 func (h *history) passPage(old []entry, start int) {
-	lost, end, kept := 0, 0, 0
-	for i := start; i < len(old); i++ {
-		switch {
-		case old[i].key == 0:
-		case h.to[i] >= 0:
-			kept++
-		case !old[i].ticking:
-			lost, end = lost+1, i+1
-		}
-	}
-	if lost < minPage && (kept > 0 || start > 0) {
+	end := h.pageEnd(old, start)
+	if end == 0 {
 		return
 	}
 	h.passAbove(old[:start])
 	for i := start; i < end; i++ {
 		e := &old[i]
-		if e.ticking || e.key == 0 && len(h.partial) == 0 {
+		if h.to[i] == replaced || e.key == 0 && len(h.partial) == 0 {
 			continue
 		}
 		given := e.given
@@ -133,6 +133,27 @@ func (h *history) passPage(old []entry, start int) {
 		}
 	}
 	h.endLine()
+}
+
+// pageEnd returns the index after the last row of such a page, or 0 if there is none.
+func (h *history) pageEnd(old []entry, start int) (end int) {
+	lost, run, last, kept := 0, 0, 0, start
+	for i := start; i < len(old); i++ {
+		switch {
+		case old[i].key == 0:
+		case h.to[i] >= 0:
+			run, kept = 0, kept+1
+		case !old[i].ticking:
+			lost, run, last = lost+1, run+1, i+1
+			if run >= minPage {
+				end = last
+			}
+		}
+	}
+	if kept == 0 || lost >= max(minPage, len(old)/3) {
+		return last
+	}
+	return end
 }
 
 // alone reports whether neither neighbour of old row i went along with it to row j.

@@ -80,6 +80,9 @@ func (s *Screen) Resize(cols, rows int) {
 	for x := len(s.tabs); x < cols; x++ {
 		s.tabs = append(s.tabs, x%8 == 0)
 	}
+	if s.cols != 0 && cols != s.cols {
+		s.history.rewrapped, s.history.resized = true, true
+	}
 	if cols < s.cols {
 		s.x = min(s.x, cols-1)
 	}

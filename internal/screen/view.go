@@ -1,12 +1,17 @@
 package screen
 
-import "unicode"
+import (
+	"bytes"
+	"regexp"
+	"unicode"
+	"unicode/utf8"
+)
 
 // A view is a row's text with the hashes by which frames are compared.
 type view struct {
 	text    string
 	wrapped bool
-	key     uint64 // of all but spaces and borders, so a scroll bar changes nothing; 0 if there is no more
+	key     uint64 // of all but filler, so a scroll bar changes nothing; 0 if there is no more
 	shape   uint64 // of the letters alone, so a ticking line keeps it
 }
 
@@ -14,7 +19,7 @@ func newView(row []byte, wrapped bool) view {
 	const prime = 1099511628211
 	v := view{text: string(trimRow(row, wrapped)), wrapped: wrapped}
 	for _, c := range v.text {
-		if c == ' ' || c >= 0x2500 && c < 0x25a0 {
+		if isFiller(c) {
 			continue
 		}
 		v.key = (v.key ^ uint64(c)) * prime
@@ -23,6 +28,28 @@ func newView(row []byte, wrapped bool) view {
 		}
 	}
 	return v
+}
+
+// isFiller reports whether c is a space or draws a border, a bar or a picture in Braille.
+func isFiller(c rune) bool {
+	return c == ' ' || c >= 0x2500 && c < 0x25a0 || c >= 0x2800 && c <= 0x28ff
+}
+
+// busyLine is a line such as "✻ Thinking…" or "• Working (3s, esc to interrupt)".
+var busyLine = regexp.MustCompile(`^[·✢✳✶✻✽] \pL+…( +\(.*)?$|^. .*\(\d+[hms]\b.*esc to interrupt\)$`)
+
+// isSpinner reports whether line is a frame of a common spinner, which needs no second frame to tell.
+func isSpinner(line []byte) bool {
+	line = bytes.TrimLeft(line, " ")
+	c, size := utf8.DecodeRune(line)
+	if size < 2 || len(line) > size && line[size] != ' ' {
+		return false
+	}
+	if c > 0x2800 && c <= 0x28ff {
+		return true
+	}
+	// The pattern is slow, and bulleted lines are many.
+	return (bytes.Contains(line, []byte("…")) || bytes.HasSuffix(line, []byte("interrupt)"))) && busyLine.Match(line)
 }
 
 // An entry is a row of a frame.
