@@ -32,7 +32,11 @@ func Adopt() {
 // children in this process's session, and those that Start started.
 func reap() {
 	self, session := os.Getpid(), ownSession()
-	for _, p := range below(self) {
+	candidates := children(self)
+	if !listsChildren() {
+		candidates = all()
+	}
+	for _, p := range candidates {
 		if p.parent != self || !p.zombie || p.session == session {
 			continue
 		}

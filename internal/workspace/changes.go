@@ -8,8 +8,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"goalrun/internal/text"
 )
 
@@ -120,81 +118,4 @@ func (c *comparison) describe(named []*change) Changes {
 		changes.Files = append(changes.Files, File{Path: c.masker.Mask(f.name), Start: starts[i], Diff: diffs[i]})
 	}
 	return changes
-}
-
-func (c *comparison) wholeDiff() string {
-	const note = "[... %s left out ...]\n"
-	room := diffChars - len(fmt.Sprintf(note, plural(len(c.ranked), "more changed file")))
-	var diffs []string
-	least := 0
-	for _, f := range c.ranked {
-		if !f.loaded {
-			break
-		}
-		diff := c.diff(f)
-		if least += min(utf8.RuneCountInString(diff), leastFileChars); least > room {
-			break
-		}
-		diffs = append(diffs, diff)
-	}
-	whole := strings.Join(share(diffs, room), "")
-	if more := len(c.ranked) - len(diffs); more > 0 {
-		whole += fmt.Sprintf(note, plural(more, "more changed file"))
-	}
-	return whole
-}
-
-// share cuts parts to total characters. Short ones stay whole, and the others
-// get equal shares of the rest.
-func share(parts []string, total int) []string {
-	sizes := make([]int, len(parts))
-	for i, part := range parts {
-		sizes[i] = utf8.RuneCountInString(part)
-	}
-	slices.Sort(sizes)
-	for i, size := range sizes {
-		if each := total / (len(sizes) - i); size > each {
-			for j := range parts {
-				parts[j] = text.Clip(parts[j], each)
-			}
-			break
-		}
-		total -= size
-	}
-	return parts
-}
-
-// diff returns one file's unified diff, or a line on why it has none.
-func (c *comparison) diff(f *change) string {
-	name, from, to := c.show(f.name), c.show("a/"+f.name), c.show("b/"+f.name)
-	if f.added() {
-		from = "/dev/null"
-	} else if f.deleted() {
-		to = "/dev/null"
-	}
-	switch withheld := cmp.Or(f.new.withheld, f.old.withheld); {
-	case f.before == f.after && f.old == f.new:
-		return ""
-	case f.old == notRecorded && f.new.withheld == "" && !f.deleted():
-		return fmt.Sprintf("%s: %s; it now reads:\n%s", name, withheld, udiff.Unified("/dev/null", to, "", f.new.text))
-	case withheld != "":
-		return fmt.Sprintf("%s was %s (not shown: %s)\n", name, f.verb(), withheld)
-	}
-	var note string
-	if f.edited() && f.before.Mode != f.after.Mode {
-		note = fmt.Sprintf("%s changed its mode from %s to %s\n", name, f.before.Mode, f.after.Mode)
-	} else if f.after.Mode == modeLink {
-		note = name + " is a symbolic link\n"
-	}
-	return cmp.Or(note+udiff.Unified(from, to, f.old.text, f.new.text), fmt.Sprintf("%s was %s, with no text to show\n", name, f.verb()))
-}
-
-func (f *change) verb() string {
-	switch {
-	case f.added():
-		return "added"
-	case f.deleted():
-		return "deleted"
-	}
-	return "edited"
 }

@@ -169,3 +169,13 @@ func (c *comparison) vouchedFor(ctx context.Context, name string) bool {
 func (f *change) added() bool   { return f.before == version{} && f.after != version{} }
 func (f *change) deleted() bool { return f.before != version{} && f.after == version{} }
 func (f *change) edited() bool  { return f.before != version{} && f.after != version{} }
+
+func (f *change) verb() string {
+	switch {
+	case f.added():
+		return "added"
+	case f.deleted():
+		return "deleted"
+	}
+	return "edited"
+}

@@ -1,6 +1,8 @@
 package workspace
 
 import (
+	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"hash/fnv"
@@ -36,18 +38,18 @@ type scanner struct {
 	hasher
 	snapshot
 	base           *baseline
+	earlier        *snapshot
 	fresh, visited int
 }
 
 // scan takes a snapshot, and hashes only what base and earlier (or nil) do not know.
 func scan(ctx context.Context, p *project, base *baseline, earlier *snapshot) (*snapshot, error) {
+	earlier = cmp.Or(earlier, &base.State)
 	s := scanner{
-		hasher:   hasher{project: p, known: []map[string]record{base.State.Files}, budget: hashBudget},
+		hasher:   hasher{project: p, known: []map[string]record{base.State.Files, earlier.Files}, budget: hashBudget},
 		snapshot: snapshot{Repos: map[string]repository{}, Files: map[string]record{}},
 		base:     base,
-	}
-	if earlier != nil {
-		s.known = append(s.known, earlier.Files)
+		earlier:  earlier,
 	}
 	for _, name := range base.Named {
 		s.Files[name] = s.record(name, s.stat(name))
@@ -67,15 +69,14 @@ func (s *scanner) askGit(ctx context.Context, dir, pinned string) bool {
 	if len(s.Repos) >= maxRepos {
 		return false
 	}
-	nested := map[string]string{}
+	nested := map[string]string{} // the commit that each is pinned to
 	head, ok := s.status(ctx, dir, func(name string, committed version, submodule bool) {
 		switch {
 		case s.ignored(name, nil), committed == version{} && inBulk(name):
 		case committed.Mode == modeRepository:
 			nested[name+"/"] = committed.ID
 		case submodule, strings.HasSuffix(name, "/"):
-			name = strings.TrimSuffix(name, "/") + "/"
-			nested[name] += ""
+			nested[strings.TrimSuffix(name, "/")+"/"] = ""
 		case s.visited >= maxVisited:
 			s.sumUp(name, nil)
 		default:
@@ -86,7 +87,7 @@ func (s *scanner) askGit(ctx context.Context, dir, pinned string) bool {
 	if !ok {
 		return false
 	}
-	s.Repos[dir] = repository{Head: head, Pinned: pinned}
+	s.Repos[dir] = repository{Head: head, Pinned: pinned, Tree: s.tree(ctx, dir, head)}
 	for _, sub := range slices.Sorted(maps.Keys(nested)) {
 		if info, err := s.root.Lstat(strings.TrimSuffix(sub, "/")); err != nil || !info.IsDir() {
 			s.add(sub, nil, version{modeRepository, nested[sub]})
@@ -95,6 +96,20 @@ func (s *scanner) askGit(ctx context.Context, dir, pinned string) bool {
 		}
 	}
 	return true
+}
+
+// tree identifies what a commit holds of a project below its repository's top,
+// so that a commit elsewhere in the repository is no progress.
+func (s *scanner) tree(ctx context.Context, dir, head string) string {
+	if prefix, _ := s.locate(dir); prefix == "" || head == "" {
+		return ""
+	}
+	if known := s.earlier.Repos[dir]; known.Head == head {
+		return known.Tree
+	}
+	id := "none"
+	s.git(ctx, dir, "", func(r *bufio.Reader) { _, _ = fmt.Fscan(r, &id) }, "rev-parse", "-q", "--verify", head+":./")
+	return id
 }
 
 func inBulk(name string) bool {

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/hex"
@@ -43,6 +44,7 @@ type snapshot struct {
 type repository struct {
 	Head   string // empty before the first commit
 	Pinned string // of a submodule: the commit that its parent's HEAD names
+	Tree   string // of a project below its repository's top: its own part of Head
 }
 
 // A version identifies a file's content. The zero version is no file.
@@ -142,7 +144,7 @@ func (s *snapshot) fingerprint(named []string) string {
 	sum := sha256.New()
 	for _, dir := range slices.Sorted(maps.Keys(s.Repos)) {
 		if r := s.Repos[dir]; r.Head != r.Pinned {
-			fmt.Fprintf(sum, "%s\x00%s\x00", dir, r.Head)
+			fmt.Fprintf(sum, "%s\x00%s\x00", dir, cmp.Or(r.Tree, r.Head))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Files)) {
