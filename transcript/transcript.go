@@ -4,6 +4,7 @@ package transcript
 import (
 	"strings"
 	"sync"
+	"unicode"
 	"unicode/utf8"
 
 	"goalrun/internal/text"
@@ -86,17 +87,22 @@ func (w *Window) keep(entry string) {
 
 // isClean is a quick test that text.Clean would leave s as it is.
 func isClean(s string) bool {
-	ascii := true
-	for i := 0; i < len(s); i++ {
-		switch b := s[i]; {
-		case b >= ' ' && b < 0x7f, b == '\n', b == '\t':
-		case b < utf8.RuneSelf,
-			b == 0xc2 && i+1 < len(s) && s[i+1] < 0xa0, // C1 controls
-			b == 0xe2 && (strings.HasPrefix(s[i:], "\u2028") || strings.HasPrefix(s[i:], "\u2029")):
+	for i := range len(s) {
+		if !suspect[s[i]] {
+			continue
+		}
+		if c, _ := utf8.DecodeRuneInString(s[i:]); unicode.IsControl(c) || c == '\u2028' || c == '\u2029' {
 			return false
-		default:
-			ascii = false
 		}
 	}
-	return ascii || utf8.ValidString(s)
+	return utf8.ValidString(s)
 }
+
+// suspect marks the first bytes of the characters that text.Clean changes.
+var suspect = func() (set [256]bool) {
+	for b := range ' ' {
+		set[b] = b != '\n' && b != '\t'
+	}
+	set[0x7f], set[0xc2], set[0xe2] = true, true, true
+	return set
+}()

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
@@ -121,6 +123,14 @@ func FuzzIsClean(f *testing.F) {
 	})
 }
 
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
 // BenchmarkScreenToWindow measures all that is done with the agent's output but reading and relaying it.
 func BenchmarkScreenToWindow(b *testing.B) {
 	frame := func(i int) (out string) {
@@ -151,11 +161,13 @@ func BenchmarkScreenToWindow(b *testing.B) {
 			s := screen.New(120, 40, screen.Hooks{Line: New(environ).Add})
 			b.SetBytes(int64(len(output)))
 			b.ReportAllocs()
+			start := cpuTime(b)
 			for b.Loop() {
 				for chunk := range slices.Chunk(output, 4096) {
 					_, _ = s.Write(chunk)
 				}
 			}
+			b.ReportMetric(float64(cpuTime(b)-start)/float64(b.N*len(output)), "cpu-ms/MB")
 		})
 	}
 }

@@ -14,6 +14,7 @@ func (s *Screen) control(b byte) {
 	case '\t':
 		s.tab(1, 1)
 	case '\n', '\v', '\f':
+		s.history.prompt.leave(true)
 		s.lineFeed()
 	case '\r':
 		s.x = 0
@@ -159,6 +160,7 @@ func (s *Screen) edit(final byte) {
 
 // moveBy moves the cursor up or down, as far as the scroll region's edge.
 func (s *Screen) moveBy(n int) {
+	s.history.prompt.leave(false)
 	top, bottom := 0, len(s.grid)-1
 	if s.y >= s.top {
 		top = s.top
@@ -170,6 +172,7 @@ func (s *Screen) moveBy(n int) {
 }
 
 func (s *Screen) moveToRow(y int) {
+	s.history.prompt.leave(false)
 	if s.origin {
 		y = min(s.top+y, s.bottom)
 	}

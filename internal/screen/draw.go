@@ -1,28 +1,35 @@
 package screen
 
 import (
+	"encoding/binary"
 	"slices"
 	"unicode"
 
 	"github.com/mattn/go-runewidth"
 )
 
-// widths ignores the locale: programs lay out ambiguous characters as narrow.
-var widths = &runewidth.Condition{StrictEmojiNeutral: true}
+// narrow ignores the locale: programs lay out ambiguous characters as narrow.
+var narrow = &runewidth.Condition{StrictEmojiNeutral: true}
 
 // lineDrawing is what the characters from ` to ~ show in the DEC graphics set.
 var lineDrawing = []rune("◆▒␉␌␍␊°±␤␋┘┐┌└┼⎺⎻─⎼⎽├┤┴┬│≤≥π≠£·")
 
-func width(c rune) int {
-	switch {
-	case c >= 0x4e00 && c <= 0x9fff:
-		return 2
-	case c < 0x300 || c >= 0x2500 && c < 0x25a0:
-		return 1
-	case unicode.In(c, unicode.Mn, unicode.Me):
+// width returns the columns that c takes.
+func (s *Screen) width(c rune) int {
+	if int(c) >= len(s.widths) {
+		return lookUpWidth(c)
+	}
+	if s.widths[c] == 0 {
+		s.widths[c] = uint8(lookUpWidth(c) + 1)
+	}
+	return int(s.widths[c] - 1)
+}
+
+func lookUpWidth(c rune) int {
+	if unicode.In(c, unicode.Mn, unicode.Me) {
 		return 0
 	}
-	return widths.RuneWidth(c)
+	return narrow.RuneWidth(c)
 }
 
 // touch returns the cursor's row, which is about to change.
@@ -32,7 +39,9 @@ func (s *Screen) touch() *row {
 	}
 	r := s.grid[s.y]
 	r.viewed = false
-	r.cut(s.cols) // what a narrower window hides is kept for history until now
+	if r.width() > s.cols {
+		r.cut(s.cols) // what a narrower window hides is kept for history until now
+	}
 	return r
 }
 
@@ -43,19 +52,25 @@ func (s *Screen) printASCII(p []byte) int {
 		return 1
 	}
 	p = p[:min(len(p), s.cols-s.x)]
-	for i, b := range p {
-		if b-' ' >= del-' ' {
-			p = p[:i]
+	p = p[:printable(p)]
+	s.touch().write(s.x, p)
+	s.x += len(p)
+	s.last, s.history.painted = rune(p[len(p)-1]), true
+	return len(p)
+}
+
+// printable returns the length of the printable ASCII that begins p. It tests eight bytes at a time.
+func printable(p []byte) (n int) {
+	const ones = 0x0101010101010101
+	for ; n+8 <= len(p); n += 8 {
+		if word := binary.LittleEndian.Uint64(p[n:]); ((word-' '*ones)|(word+ones))&(0x80*ones) != 0 {
 			break
 		}
 	}
-	cells := s.touch().span(s.x, s.x+len(p))[:len(p)]
-	for i, b := range p {
-		cells[i] = rune(b)
+	for n < len(p) && p[n] >= ' ' && p[n] < del {
+		n++
 	}
-	s.x += len(p)
-	s.last, s.history.painted = cells[len(p)-1], true
-	return len(p)
+	return n
 }
 
 func (s *Screen) print(c rune) {
@@ -65,7 +80,7 @@ func (s *Screen) print(c rune) {
 	if s.drawing[s.shift] && c >= '`' && c <= '~' {
 		c = lineDrawing[c-'`']
 	}
-	w, wrap := width(c), !s.changed(modeWrap)
+	w, wrap := s.width(c), !s.changed(modeWrap)
 	if w == 0 {
 		if s.x > 0 {
 			s.touch().combine(s.x-1, c)
@@ -84,9 +99,7 @@ func (s *Screen) print(c rune) {
 	if s.insert {
 		r.insert(s.x, w, s.cols)
 	}
-	cells := r.span(s.x, s.x+w)
-	cells[w-1] = wideTail
-	cells[0] = c
+	r.put(s.x, c, w)
 	if s.x += w; !wrap {
 		s.x = min(s.x, s.cols-1)
 	}

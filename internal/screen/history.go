@@ -1,9 +1,6 @@
 package screen
 
-import (
-	"bytes"
-	"slices"
-)
+import "slices"
 
 // History takes a row when it leaves: until then it may be a spinner, or half a line.
 //
@@ -11,9 +8,6 @@ import (
 // and across a clear, the program moves text by painting it again, so one frame
 // is compared with the next to see what left (merge.go). Frames end at points
 // in the byte stream, never at the end of a write.
-
-// maxLine is the length in bytes past which a line is given in pieces.
-const maxLine = 32 << 10
 
 type history struct {
 	line func(string)
@@ -26,6 +20,7 @@ type history struct {
 	painted       bool    // text has been printed since the last capture
 	firstY, lastY int     // the first and the last row edited since then
 	wiped, erased bool    // since then the screen has been cleared; the scrollback has been erased
+	prompt        prompt
 	merger
 	reprint
 }
@@ -35,6 +30,7 @@ type history struct {
 func (s *Screen) Flush() {
 	s.flush()
 	s.history.endReprint()
+	s.notePrompt()
 }
 
 func (s *Screen) flush() {
@@ -63,20 +59,55 @@ func (s *Screen) capture() {
 	if h.line == nil {
 		return
 	}
+	if s.Alt() && h.fillBlanks(s.grid) {
+		return
+	}
 	next := h.spare[:0]
 	for _, r := range s.grid {
-		if !r.viewed {
-			h.scratch = r.appendText(h.scratch[:0], 0, maxSize)
-			r.view, r.viewed = newView(h.scratch, r.wrapped), true
-		}
+		h.read(r)
 		next = append(next, entry{view: r.view, given: r.given != "" && r.given == r.view.text})
 	}
 	if h.expected != nil {
 		h.markReprinted(next)
 	}
 	h.merge(h.frame, next)
+	if h.wiped && h.prompt.answersAgain(next) {
+		h.endReprint()
+		for i := range next {
+			next[i].given = false
+		}
+	}
 	h.frame, h.spare = next, h.frame
 	h.painted, h.wiped, h.erased = false, false, false
+}
+
+// fillBlanks is the short way to capture a frame in which only blank rows have
+// changed, as under a flood. It reports false, and does nothing, for any other.
+func (h *history) fillBlanks(grid []*row) bool {
+	if len(h.frame) != len(grid) || len(h.covered) > 0 || h.wiped {
+		return false
+	}
+	for y, r := range grid {
+		if e := &h.frame[y]; !r.viewed && (e.key != 0 || e.uncovered) {
+			return false
+		}
+	}
+	for y, r := range grid {
+		if !r.viewed {
+			h.read(r)
+			h.frame[y] = entry{view: r.view}
+		}
+	}
+	h.painted = false
+	return true
+}
+
+// read brings a row's view up to date.
+func (h *history) read(r *row) {
+	if !r.viewed {
+		h.scratch = r.appendText(h.scratch[:0], 0, maxSize)
+		r.view, r.viewed = newView(h.scratch, r.wrapped), true
+	}
 }
 
 // release hands a frame just captured back to the main screen's rows, which carry it as they scroll.
@@ -184,51 +215,4 @@ func (s *Screen) scrollAlt(top, bottom, n int) {
 		region[i] = entry{}
 	}
 	rotate(region, n)
-}
-
-// passEntry adds a row of a frame to the current line. A row of nothing but borders ends the line.
-func (h *history) passEntry(e *entry) {
-	if e.key != 0 || e.wrapped || len(h.partial) > 0 {
-		h.partial = append(h.partial, e.text...)
-		h.fresh = h.fresh || !e.given && e.key != 0
-	}
-	e.given = true
-	h.endRow(e.wrapped)
-}
-
-func (h *history) endRow(wrapped bool) {
-	if !wrapped {
-		h.endLine()
-	} else if len(h.partial) >= maxLine {
-		// Cut at a space if there is one near, so that a secret stays whole to be masked.
-		cut := len(h.partial)
-		if i := bytes.LastIndexByte(h.partial, ' '); i > maxLine/2 {
-			cut = i + 1
-		}
-		h.give(h.partial[:cut])
-		h.partial = append(h.partial[:0], h.partial[cut:]...)
-	}
-}
-
-func (h *history) endLine() {
-	h.give(h.partial)
-	h.partial, h.fresh = h.partial[:0], false
-}
-
-func (h *history) give(line []byte) {
-	line = trimRow(line, false)
-	if len(line) == 0 || isSpinner(line) {
-		return
-	}
-	if repeated := h.repeats(line); h.fresh && !repeated {
-		h.line(string(line))
-	}
-}
-
-// trimRow drops trailing spaces, unless the line goes on after them.
-func trimRow(text []byte, wrapped bool) []byte {
-	if wrapped {
-		return text
-	}
-	return bytes.TrimRight(text, " ")
 }

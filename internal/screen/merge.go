@@ -73,12 +73,18 @@ func (h *history) merge(old, next []entry) {
 // markReplaced finds the rows that were edited in place: they ticked, keeping
 // their shape, or grew. Numbered lines seem to when a page turns, but in crowds.
 func (h *history) markReplaced(old, next []entry) {
-	for i := range min(len(old), len(next)) {
-		if old[i].key == 0 || next[i].key == 0 || h.to[i] >= 0 || h.from[i] >= 0 {
+	rise := 0 // of the nearest row above that both frames have
+	for i := range old {
+		if h.to[i] >= 0 {
+			rise = i - h.to[i]
+		}
+		if old[i].key == 0 || h.to[i] >= 0 {
 			continue
 		}
-		ticked := old[i].shape == next[i].shape
-		if !ticked && (old[i].text == "" || !strings.HasPrefix(next[i].text, old[i].text)) {
+		isNew := func(j int) bool { return j >= 0 && j < len(next) && next[j].key != 0 && h.from[j] < 0 }
+		grew := isNew(i-rise) && old[i].text != "" && strings.HasPrefix(next[i-rise].text, old[i].text)
+		ticked := isNew(i) && old[i].shape == next[i].shape
+		if !ticked && !grew {
 			continue
 		}
 		alike := 0
@@ -88,8 +94,10 @@ func (h *history) markReplaced(old, next []entry) {
 			}
 		}
 		if alike < minPage {
-			old[i].ticking, next[i].ticking = true, ticked
-			h.to[i] = replaced
+			old[i].ticking, h.to[i] = true, replaced
+			if ticked {
+				next[i].ticking = true
+			}
 		}
 	}
 }
@@ -150,7 +158,7 @@ func (h *history) pageEnd(old []entry, start int) (end int) {
 			}
 		}
 	}
-	if kept == 0 || lost >= max(minPage, len(old)/3) {
+	if h.wiped || kept == 0 || lost >= max(minPage, len(old)/3) {
 		return last
 	}
 	return end

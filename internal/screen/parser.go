@@ -50,7 +50,7 @@ func (s *Screen) Write(p []byte) (int, error) {
 			i++
 		case b < utf8.RuneSelf:
 			i += s.printASCII(p[i:])
-		case !utf8.FullRune(p[i:]):
+		case len(p)-i < utf8.UTFMax && !utf8.FullRune(p[i:]):
 			s.char = append(s.char, p[i:]...)
 			i = len(p)
 		default:

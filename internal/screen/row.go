@@ -12,8 +12,10 @@ const (
 	maxCluster   = 32 // bytes of one character with its combining marks
 )
 
-// A row holds cells only as far as it has been written.
+// A row holds only as much as has been written. Most rows are ASCII written from
+// left to right, and stay bytes; any other edit first turns those into cells.
 type row struct {
+	plain    []byte
 	cells    []rune
 	clusters []string
 	wrapped  bool // its line goes on in the next row
@@ -24,11 +26,35 @@ type row struct {
 }
 
 func (r *row) clear() {
-	r.cells, r.clusters, r.wrapped, r.viewed = r.cells[:0], r.clusters[:0], false, false
+	r.plain, r.cells, r.clusters = r.plain[:0], r.cells[:0], r.clusters[:0]
+	r.wrapped, r.viewed = false, false
+}
+
+// width is the number of columns written.
+func (r *row) width() int { return len(r.plain) + len(r.cells) }
+
+// write puts printable ASCII at x.
+func (r *row) write(x int, text []byte) {
+	if len(r.cells) == 0 && x <= len(r.plain) {
+		r.plain = append(r.plain, text[copy(r.plain[x:], text):]...)
+		return
+	}
+	cells := r.span(x, x+len(text))[:len(text)]
+	for i, b := range text {
+		cells[i] = rune(b)
+	}
+}
+
+func (r *row) toCells() {
+	for _, b := range r.plain {
+		r.cells = append(r.cells, rune(b))
+	}
+	r.plain = r.plain[:0]
 }
 
 // span returns the cells from x up to end, for the caller to fill.
 func (r *row) span(x, end int) []rune {
+	r.toCells()
 	n := len(r.cells)
 	if x < n {
 		r.split(x)
@@ -41,6 +67,19 @@ func (r *row) span(x, end int) []rune {
 	return r.cells[x:end]
 }
 
+// put writes a character of w columns at x.
+func (r *row) put(x int, c rune, w int) {
+	if x != len(r.cells) || len(r.plain) > 0 {
+		cells := r.span(x, x+w)
+		cells[w-1] = wideTail
+		cells[0] = c
+	} else if w == 1 {
+		r.cells = append(r.cells, c)
+	} else {
+		r.cells = append(r.cells, c, wideTail)
+	}
+}
+
 // split blanks a wide character that lies across the left edge of cell x.
 func (r *row) split(x int) {
 	if x > 0 && x < len(r.cells) && r.cells[x] == wideTail {
@@ -50,6 +89,7 @@ func (r *row) split(x int) {
 
 // cut drops the cells from x on.
 func (r *row) cut(x int) {
+	r.plain = r.plain[:min(x, len(r.plain))]
 	if x < len(r.cells) {
 		r.split(x)
 		r.cells = r.cells[:x]
@@ -57,7 +97,7 @@ func (r *row) cut(x int) {
 }
 
 func (r *row) erase(x, end int) {
-	if end >= len(r.cells) {
+	if end >= r.width() {
 		r.cut(x)
 	} else {
 		blank(r.span(x, end))
@@ -65,6 +105,7 @@ func (r *row) erase(x, end int) {
 }
 
 func (r *row) insert(x, n, cols int) {
+	r.toCells()
 	if x >= len(r.cells) {
 		return
 	}
@@ -78,6 +119,7 @@ func (r *row) insert(x, n, cols int) {
 }
 
 func (r *row) remove(x, n int) {
+	r.toCells()
 	if x < len(r.cells) {
 		end := min(x+n, len(r.cells))
 		r.span(x, end)
@@ -87,6 +129,7 @@ func (r *row) remove(x, n int) {
 
 // combine adds a mark to the character that covers cell x.
 func (r *row) combine(x int, mark rune) {
+	r.toCells()
 	if x >= len(r.cells) {
 		r.span(x, x+1)[0] = ' '
 	}
@@ -119,7 +162,10 @@ func (r *row) dropUnusedClusters() {
 
 // appendText appends the text of the cells from x up to end.
 func (r *row) appendText(b []byte, x, end int) []byte {
-	end = min(end, len(r.cells))
+	end = min(end, r.width())
+	if len(r.cells) == 0 {
+		return append(b, r.plain[min(x, end):end]...)
+	}
 	for _, c := range r.cells[min(x, end):end] {
 		switch {
 		case uint32(c) < utf8.RuneSelf:

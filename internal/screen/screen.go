@@ -38,6 +38,7 @@ type Screen struct {
 	last        rune   // what REP repeats
 	title       string
 	scrolled    uint64
+	widths      [1 << 16]uint8 // one more than the width of each character met so far
 	history     history
 }
 
@@ -129,7 +130,7 @@ func (s *Screen) CursorLine() (before, after string) {
 		b = r.appendText(b, 0, maxSize)
 	}
 	r := s.grid[s.y]
-	before = string(r.appendText(b, 0, s.x)) + strings.Repeat(" ", max(0, s.x-len(r.cells)))
+	before = string(r.appendText(b, 0, s.x)) + strings.Repeat(" ", max(0, s.x-r.width()))
 	b = r.appendText(nil, s.x, s.cols)
 	for y := s.y + 1; y < len(s.grid) && s.grid[y-1].wrapped; y++ {
 		b = s.grid[y].appendText(b, 0, s.cols)

@@ -23,7 +23,7 @@ func newView(row []byte, wrapped bool) view {
 			continue
 		}
 		v.key = (v.key ^ uint64(c)) * prime
-		if unicode.IsLetter(c) {
+		if c|' ' >= 'a' && c|' ' <= 'z' || c >= utf8.RuneSelf && unicode.IsLetter(c) {
 			v.shape = (v.shape ^ uint64(c)) * prime
 		}
 	}
