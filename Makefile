@@ -3,6 +3,7 @@
 LINT_VERSION := v2.15.0
 LINT := .tools/bin/golangci-lint
 PI := .tools/pi/installed
+AGENTS := $(patsubst internal/e2e/pins/%/package.json,.tools/%/installed,$(wildcard internal/e2e/pins/*/package.json)) .tools/aider/installed
 
 # need stops make and names each of the given tools that is not on PATH.
 absent = $(strip $(foreach tool,$(1),$(if $(shell command -v $(tool)),,$(tool))))
@@ -11,7 +12,7 @@ need = $(if $(call absent,$(1)),$(error not installed: $(call absent,$(1))$(2)))
 # The race detector needs a C compiler on Linux, and none on macOS.
 RACE_CC = $(if $(filter Linux,$(shell uname -s)),$(or $(firstword $(shell go env CC 2>/dev/null)),gcc))
 
-.PHONY: build test demo lint bench test-tools
+.PHONY: build test test-agents faults eval demo lint bench test-tools
 
 build:
 	$(call need,go)
@@ -19,6 +20,18 @@ build:
 
 test: test-tools $(PI)
 	go test -race -timeout 30m ./...
+
+# The other real agents are a large download, so they have a target of their own.
+test-agents: test-tools $(AGENTS)
+	go test -race -tags agents -timeout 60m -run '^TestAgents' ./internal/e2e
+
+faults: test-tools $(PI)
+	GOALRUN_TEST_FAULTS=1000 go test -timeout 120m -run '^TestFaults' ./internal/e2e
+
+# For example: make eval ARGS=-help
+eval:
+	$(call need,go git)
+	go run ./internal/eval $(ARGS)
 
 test-tools:
 	$(call need,go git tmux npm $(RACE_CC), (the tests need go, git, tmux, npm and, on Linux, a C compiler))
@@ -28,10 +41,10 @@ demo: $(PI)
 	@go run ./internal/e2e/demo
 
 lint: $(PI) $(LINT)-$(LINT_VERSION).installed
-	$(LINT) run --allow-parallel-runners ./...
+	$(LINT) run --allow-parallel-runners --build-tags agents ./...
 	PATH="$(CURDIR)/.tools/pi/node_modules/.bin:$$PATH" tsc --noEmit -p internal/profile/pi
 	GOOS=darwin GOARCH=arm64 go build ./...
-	GOOS=darwin GOARCH=arm64 go vet ./...
+	GOOS=darwin GOARCH=arm64 go vet -tags agents ./...
 
 # One package at a time, so that no benchmark competes with another.
 bench: $(PI)
@@ -43,6 +56,12 @@ bench: $(PI)
 	mkdir -p $(@D)
 	cp $^ $(@D)
 	cd $(@D) && npm ci --no-audit --no-fund --loglevel=error
+	touch $@
+
+.tools/aider/installed: internal/e2e/pins/aider/requirements.txt
+	$(call need,python3)
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check -r $<
 	touch $@
 
 $(LINT)-$(LINT_VERSION).installed:
