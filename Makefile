@@ -50,19 +50,17 @@ lint: $(PI) $(LINT)-$(LINT_VERSION).installed
 bench: $(PI)
 	go test -p 1 -run '^$$' -bench . -timeout 30m ./...
 
-# Each folder of internal/e2e/pins is one pinned npm install.
+# Each folder of internal/e2e/pins is one pinned install. Its stamp is a copy of the pins,
+# so that a checkout which only touches them installs nothing.
 .tools/%/installed: internal/e2e/pins/%/package.json internal/e2e/pins/%/package-lock.json
 	$(call need,npm)
-	mkdir -p $(@D)
-	cp $^ $(@D)
-	cd $(@D) && npm ci --no-audit --no-fund --loglevel=error
-	touch $@
+	cmp -s $(lastword $^) $@ || { mkdir -p $(@D) && cp $^ $(@D) && cd $(@D) && npm ci --no-audit --no-fund --loglevel=error; }
+	cp $(lastword $^) $@
 
 .tools/aider/installed: internal/e2e/pins/aider/requirements.txt
 	$(call need,python3)
-	python3 -m venv $(@D)
-	$(@D)/bin/pip install --quiet --disable-pip-version-check -r $<
-	touch $@
+	cmp -s $< $@ || { python3 -m venv $(@D) && $(@D)/bin/pip install --quiet --disable-pip-version-check -r $<; }
+	cp $< $@
 
 $(LINT)-$(LINT_VERSION).installed:
 	$(call need,go)
