@@ -9,6 +9,8 @@ import (
 // chat is OpenAI's chat-completions format.
 type chat struct{}
 
+func init() { wires = append(wires, chat{}) }
+
 func (chat) serves(r *http.Request) bool { return strings.HasSuffix(r.URL.Path, "/chat/completions") }
 
 // content is a message's text, sent as a string or as a list of parts.

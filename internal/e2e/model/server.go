@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -31,7 +32,12 @@ type wire interface {
 	failure(status int, message string) any
 }
 
-var wires = []wire{chat{}}
+// Each format adds itself to wires from its own file, and adds to others the
+// paths of its provider that are no model calls.
+var (
+	wires  []wire
+	others = http.NewServeMux()
+)
 
 // A Server answers model requests from its two scripts.
 type Server struct {
@@ -39,7 +45,8 @@ type Server struct {
 	Agent *Script
 	Judge *Script
 
-	http *http.Server
+	http  *http.Server
+	aside atomic.Pointer[func(*Request) (Step, bool)]
 }
 
 // Start serves on a free loopback port until Close. A script that has run out
@@ -58,6 +65,10 @@ func Start() (*Server, error) {
 // BaseURL is the address to give an OpenAI-compatible client.
 func (s *Server) BaseURL() string { return s.URL + "/v1" }
 
+// Aside lets answer take the requests that an agent makes for itself, such as
+// for a title. Those for which it returns true belong to neither script.
+func (s *Server) Aside(answer func(*Request) (Step, bool)) { s.aside.Store(&answer) }
+
 // Close ends the server and every request in flight.
 func (s *Server) Close() { s.http.Close() }
 
@@ -68,7 +79,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	http.NotFound(w, r)
+	others.ServeHTTP(w, r)
 }
 
 func (s *Server) exchange(w http.ResponseWriter, r *http.Request, format wire) {
@@ -80,11 +91,7 @@ func (s *Server) exchange(w http.ResponseWriter, r *http.Request, format wire) {
 		fail(w, format, Fail(http.StatusBadRequest, err.Error()))
 		return
 	}
-	script := s.Agent
-	if strings.Contains(req.Body, JudgeMark) {
-		script = s.Judge
-	}
-	step := script.take(req).resolve(req)
+	step := s.step(req).resolve(req)
 	if step.hold != nil {
 		select {
 		case <-step.hold:
@@ -105,6 +112,18 @@ func (s *Server) exchange(w http.ResponseWriter, r *http.Request, format wire) {
 	req.cancelled = req.ctx.Err() != nil
 	req.lastByte = time.Now()
 	flush(w)
+}
+
+func (s *Server) step(req *Request) Step {
+	if answer := s.aside.Load(); answer != nil {
+		if step, ok := (*answer)(req); ok {
+			return step
+		}
+	}
+	if strings.Contains(req.Body, JudgeMark) {
+		return s.Judge.take(req)
+	}
+	return s.Agent.take(req)
 }
 
 func fail(w http.ResponseWriter, format wire, step Step) {
