@@ -65,7 +65,7 @@ func converse(random *rand.Rand, paint painter, begin, end string, line func(n i
 				draw(strings.TrimSpace(text), fmt.Sprintf("%c busy (%ds)", `|/-\`[tick%4], tick/3))
 			}
 		}
-		said = append(said, "Shall I go on?")
+		said = append(said, line(len(said)), "Shall I go on?")
 		draw("", "")
 		out.WriteString(settle)
 	}
