@@ -2,6 +2,8 @@
 
 LINT_VERSION := v2.15.0
 LINT := .tools/bin/golangci-lint
+NFPM_VERSION := v2.48.0
+NFPM := .tools/bin/nfpm-$(NFPM_VERSION).installed
 PI := .tools/pi/installed
 AGENTS := $(patsubst internal/e2e/pins/%/package.json,.tools/%/installed,$(wildcard internal/e2e/pins/*/package.json)) .tools/aider/installed
 
@@ -12,11 +14,15 @@ need = $(if $(call absent,$(1)),$(error not installed: $(call absent,$(1))$(2)))
 # The race detector needs a C compiler on Linux, and none on macOS.
 RACE_CC = $(if $(filter Linux,$(shell uname -s)),$(or $(firstword $(shell go env CC 2>/dev/null)),gcc))
 
-.PHONY: build test test-agents faults eval demo lint bench test-tools
+.PHONY: build dist test test-agents test-install faults eval demo lint bench test-tools
 
 build:
 	$(call need,go)
 	CGO_ENABLED=0 go build -trimpath -o goalrun .
+
+dist: $(NFPM)
+	$(call need,go git)
+	packaging/dist
 
 test: test-tools $(PI)
 	go test -race -timeout 30m ./...
@@ -24,6 +30,9 @@ test: test-tools $(PI)
 # The other real agents are a large download, so they have a target of their own.
 test-agents: test-tools $(AGENTS)
 	go test -race -tags agents -timeout 60m -run '^TestAgents' ./internal/e2e
+
+test-install: test-tools $(PI) dist
+	go test -count 1 -tags install -run '^TestInstall' ./internal/e2e
 
 faults: test-tools $(PI)
 	GOALRUN_TEST_FAULTS=1000 go test -timeout 120m -run '^TestFaults' ./internal/e2e
@@ -41,14 +50,18 @@ demo: $(PI)
 	@go run ./internal/e2e/demo
 
 lint: $(PI) $(LINT)-$(LINT_VERSION).installed
-	$(LINT) run --allow-parallel-runners --build-tags agents ./...
+	$(LINT) run --allow-parallel-runners --build-tags agents,install ./...
 	PATH="$(CURDIR)/.tools/pi/node_modules/.bin:$$PATH" tsc --noEmit -p internal/profile/pi
 	GOOS=darwin GOARCH=arm64 go build ./...
-	GOOS=darwin GOARCH=arm64 go vet -tags agents ./...
+	GOOS=darwin GOARCH=arm64 go vet -tags agents,install ./...
 
-# One package at a time, so that no benchmark competes with another.
+# One package at a time, so that no benchmark competes with another. For one: make bench BENCH=Echo
+BENCH := .
 bench: $(PI)
-	go test -p 1 -run '^$$' -bench . -timeout 30m ./...
+	$(call need,go git tmux script)
+	@uptime
+	CGO_ENABLED=0 go test -p 1 -run '^$$' -bench '$(BENCH)' -benchtime 10x -timeout 30m ./...
+	@uptime
 
 # Each folder of internal/e2e/pins is one pinned install. Its stamp is a copy of the pins,
 # so that a checkout which only touches them installs nothing.
@@ -65,4 +78,9 @@ bench: $(PI)
 $(LINT)-$(LINT_VERSION).installed:
 	$(call need,go)
 	GOBIN="$(CURDIR)/.tools/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+	touch $@
+
+$(NFPM):
+	$(call need,go)
+	GOBIN="$(CURDIR)/.tools/bin" go install github.com/goreleaser/nfpm/v2/cmd/nfpm@$(NFPM_VERSION)
 	touch $@

@@ -2,128 +2,160 @@ package e2e
 
 import (
 	"fmt"
-	"path/filepath"
-	"regexp"
-	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"goalrun/internal/e2e/model"
+	"goalrun/internal/e2e/sandbox"
 )
+
+// piFooter is on pi's screen once it has started.
+const piFooter = sandbox.PiModel
+
+// endless starts a goal that an instant judge never finds done.
+func (r *rig) endless(a agent) *run {
+	r.must(r.Git())
+	r.Model.Agent.Default(model.Say(strings.Repeat("I did one more step. ", 20) + "Shall I continue?"))
+	r.Model.Judge.Default(model.NotDone("more is left", "go on"))
+	return r.goal(a, "--goal", "work for ever", "--max", "100000", "--stall", "0")
+}
 
 // BenchmarkPiTurnaround measures, under the real pi with an instant judge, the
 // time from the last byte of the model's answer to the model's next request.
 func BenchmarkPiTurnaround(b *testing.B) {
+	const warm, turns = 5, 60
 	r := openRig(b)
-	r.must(r.Git())
-	r.Model.Agent.Default(model.Say("Shall I continue?"))
-	r.Model.Judge.Default(model.NotDone("more is left", "go on"))
-	run := r.goal(pi, "--goal", "work for ever", "--max", "100000", "--stall", "0")
-
-	turn := 3 // The first turns warm Node up.
-	r.asked(turn)
+	run := r.endless(pi)
+	_, err := r.Model.Agent.Wait(warm+turns, patience) // asked would poll, and so compete for the CPU
+	r.must(err)
 	var gaps []time.Duration
-	for ; b.Loop(); turn++ {
+	for turn := warm; turn < warm+turns; turn++ {
 		gaps = append(gaps, r.asked(turn+1).Arrived.Sub(r.asked(turn).LastByte()))
 	}
-	slices.Sort(gaps)
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(gaps[len(gaps)/2].Seconds()*1000, "median-ms")
-	b.ReportMetric(gaps[len(gaps)*9/10].Seconds()*1000, "p90-ms")
-	b.ReportMetric(run.peakMB(), "peak-MB")
+	figures(b, "goalrun", map[string]float64{
+		"median-ms": percentile(gaps, 50), "p90-ms": percentile(gaps, 90), "peak-MB": run.usage().peakMB(),
+	})
 }
 
-// BenchmarkFloodMemory measures goalrun's peak resident memory while its agent
-// prints coloured Chinese lines of 100 bytes, or one line without end.
-func BenchmarkFloodMemory(b *testing.B) {
-	line := "\x1b[32m第%07d行\x1b[m " + strings.Repeat("测试通过", 6) + "..."
-	for _, c := range []struct {
-		name string
-		step model.Step
-	}{
-		{"10MB", flood(100_000, line)},
-		{"100MB", flood(1_000_000, line)},
-		{"one-50MB-line", model.Shell("yes 测试通过 | tr -d '\\n' | head -c 50000000 > /dev/tty")},
-	} {
-		b.Run(c.name, func(b *testing.B) {
-			peak := 0.0
-			for b.Loop() {
-				r := openRig(b)
-				r.Model.Agent.Add(c.step, model.Say("Printed."), model.Hang())
-				r.Model.Judge.Add(model.NotDone("more is left", "go on"))
-				run := r.goal(quick, "--goal", "print a lot")
-				r.asked(3)
-				peak = max(peak, run.peakMB())
-			}
-			b.ReportMetric(peak, "peak-MB")
+// BenchmarkLongRun compares early and late rounds of one goal. By round 100 the transcript is full.
+func BenchmarkLongRun(b *testing.B) {
+	const rounds = 100
+	r := openRig(b)
+	usage := r.endless(quick).usage()
+	for _, first := range []int{100, 400} {
+		for round := 1; round <= first; round++ {
+			r.asked(round)
+		}
+		before, _ := usage.scheduled()
+		var times []time.Duration
+		files := usage.openFiles()
+		for round := first; round < first+rounds; round++ {
+			times = append(times, r.asked(round+1).Arrived.Sub(r.asked(round).Arrived))
+			files = min(files, usage.openFiles()) // some are open only for a moment
+		}
+		after, _ := usage.scheduled()
+		kB, err := strconv.Atoi(strings.Fields(r.sh(`du -sk "$GOALRUN_STATE_DIR"`))[0])
+		r.must(err)
+		figures(b, fmt.Sprint("rounds-", first, "-", first+rounds), map[string]float64{
+			"ms/round": percentile(times, 50), "cpu-ms/round": inMilliseconds(after-before) / rounds,
+			"peak-MB": usage.peakMB(), "open-files": float64(files), "disk-MB": float64(kB) * 1024 / 1e6,
 		})
 	}
 }
 
-// BenchmarkIdle counts how often goalrun wakes, and its CPU time, while nothing happens.
+// BenchmarkIdle measures CPU time and wake-ups on a terminal while nothing happens.
 func BenchmarkIdle(b *testing.B) {
-	const window = 5 * time.Second
-	for name, begin := range map[string]func(*rig) *process{
-		"no-goal": func(r *rig) *process {
-			terminal := r.attend(fullAgent)
-			terminal.prompts("> ")
-			return terminal.process
-		},
-		"silent-turn": func(r *rig) *process {
+	const calm, window = 5 * time.Second, 20 * time.Second
+	cases := []struct {
+		name string
+		a    agent
+		goal bool
+		meter
+		cpu   time.Duration
+		wakes int
+	}{
+		{name: "generic", a: fullAgent}, {name: "generic-goal", a: fullAgent.with("-quiet", "-status"), goal: true},
+		{name: "pi", a: pi}, {name: "pi-goal", a: pi, goal: true},
+	}
+	for i, c := range cases {
+		r := openRig(b)
+		if c.goal {
 			r.Model.Agent.Add(model.Hang())
-			run := r.goal(quick.with("-quiet"), "--goal", "think")
+			r.attend(c.a, "--goal", "think")
 			r.asked(1)
-			return run.process
-		},
-	} {
-		b.Run(name, func(b *testing.B) {
-			p := begin(openRig(b))
-			time.Sleep(window) // The timers of start-up run out.
-			cpu, wakes := p.scheduled()
-			for b.Loop() {
-				time.Sleep(window)
-			}
-			cpuAfter, wakesAfter := p.scheduled()
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric((cpuAfter-cpu).Seconds()*1000/b.Elapsed().Seconds(), "cpu-ms/s")
-			b.ReportMetric(float64(wakesAfter-wakes)/b.Elapsed().Seconds(), "wakeups/s")
+		} else {
+			r.attend(c.a).sees(map[string]string{"generic": "Welcome", "pi": piFooter}[c.name])
+		}
+		cases[i].meter = r.latest.usage()
+	}
+	time.Sleep(calm) // The timers of start-up run out.
+	for i, c := range cases {
+		cases[i].cpu, cases[i].wakes = c.scheduled()
+	}
+	time.Sleep(window)
+	for _, c := range cases {
+		cpu, wakes := c.scheduled()
+		figures(b, c.name, map[string]float64{
+			"%-cpu": 100 * float64(cpu-c.cpu) / float64(window), "wakeups/s": float64(wakes-c.wakes) / window.Seconds(),
 		})
 	}
 }
 
-// proc is the process's folder in /proc.
-func (p *process) proc() string {
-	if runtime.GOOS != "linux" {
-		p.t.Skip("this measurement reads Linux's /proc")
+// BenchmarkVerbs times whole commands in a folder that has had 1,000 real runs.
+func BenchmarkVerbs(b *testing.B) {
+	const runs, batch = 1000, 100
+	r := openRig(b)
+	r.write("agent.sh", "while printf 'ask>' && read -r line; do echo finished; done")
+	for range runs / batch {
+		r.sh(fmt.Sprintf(`seq %d | xargs -P 20 -I N goalrun --goal 'job N' --model none --check true --settle-prompt '^ask>$' -- sh agent.sh`, batch))
 	}
-	return fmt.Sprint("/proc/", p.cmd.Process.Pid)
+	for _, verb := range []string{"version", "status", "list"} {
+		var times []time.Duration
+		for range 31 {
+			times = append(times, timed(func() { r.must(r.Command("goalrun", verb).Run()) }))
+		}
+		figures(b, verb, map[string]float64{"median-ms": percentile(times, 50), "p90-ms": percentile(times, 90)})
+	}
 }
 
-// peakMB is the most memory that the process has had resident, without its children.
-func (p *process) peakMB() float64 {
-	match := regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindStringSubmatch(p.read(p.proc() + "/status"))
-	if match == nil {
-		p.t.Fatal("the process has ended")
-	}
-	kB, err := strconv.Atoi(match[1])
-	p.must(err)
-	return float64(kB) * 1024 / 1e6
-}
+// BenchmarkToolCall times get_goal over MCP and from a shell, in each part of a round.
+func BenchmarkToolCall(b *testing.B) {
+	r := openRig(b)
+	answer := make(chan struct{})
+	r.Model.Agent.Add(model.Shell(`printf %s "$GOALRUN_SOCKET" > socket`), model.Say("Finished.").After(answer))
+	r.Model.Judge.Add(model.Hang())
+	r.sh("mkfifo release")
+	run := r.goal(quick.with("-quiet"), "--goal", "answer tools", "--check", "touch checking; cat release")
+	r.asked(2)
 
-// scheduled sums, over the process's threads, their CPU time and how often they got the CPU.
-func (p *process) scheduled() (cpu time.Duration, wakes int) {
-	threads, _ := filepath.Glob(p.proc() + "/task/*/schedstat")
-	if len(threads) == 0 {
-		p.t.Fatal("the process has ended, or the kernel keeps no scheduler statistics")
+	r.Env["GOALRUN_SOCKET"] = r.read("socket")
+	client := mcp.NewClient(&mcp.Implementation{Name: "benchmark"}, nil)
+	session, err := client.Connect(b.Context(), &mcp.CommandTransport{Command: r.Command("goalrun", "mcp")}, nil)
+	r.must(err)
+	defer session.Close()
+	measure := func(during string) {
+		var overMCP, fromShell []time.Duration
+		for range 101 {
+			overMCP = append(overMCP, timed(func() {
+				result, err := session.CallTool(b.Context(), &mcp.CallToolParams{Name: "get_goal"})
+				r.must(err)
+				r.contains("the answer", result.Content[0].(*mcp.TextContent).Text, "answer tools")
+			}))
+			fromShell = append(fromShell, timed(func() { r.must(r.Command("goalrun", "tool", "get_goal").Run()) }))
+		}
+		figures(b, during, map[string]float64{
+			"mcp-median-ms": percentile(overMCP, 50), "mcp-p90-ms": percentile(overMCP, 90), "shell-median-ms": percentile(fromShell, 50),
+		})
 	}
-	for _, thread := range threads {
-		var ran, waited, times int
-		_, err := fmt.Sscan(p.read(thread), &ran, &waited, &times)
-		p.must(err)
-		cpu, wakes = cpu+time.Duration(ran), wakes+times
-	}
-	return cpu, wakes
+	measure("turn")
+	close(answer)
+	run.until("the check to begin", func() bool { return r.exists("checking") })
+	measure("check")
+	r.sh(": > release")
+	r.judged(1)
+	measure("judge")
 }
