@@ -203,11 +203,7 @@ func TestAgentsKillAndResume(t *testing.T) {
 func TestAgentsKilledAgent(t *testing.T) {
 	conform(t, func(r *rig, s subject) {
 		run := interrupted(r, s)
-		for pid := range r.Processes() {
-			if pid != run.cmd.Process.Pid {
-				_ = syscall.Kill(pid, syscall.SIGKILL) // It may have gone with its parent.
-			}
-		}
+		r.killAgent(run)
 		wentOn(r, run)
 	})
 }
