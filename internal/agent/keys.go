@@ -51,6 +51,17 @@ func (a *Agent) PressedEscape() {
 	})
 }
 
+// PressedInterrupt notes a Ctrl-C. In a turn, and with no draft for it to erase, it says stop as Esc does.
+func (a *Agent) PressedInterrupt() {
+	a.key(func(now time.Time) {
+		a.touched = now
+		if _, native := a.Profile.(Native); !native && a.inTurn && !a.view.Drafting && a.listening() {
+			a.view.Escaped = now
+			a.Post(Escape{})
+		}
+	})
+}
+
 // PressedEnter notes an Enter after this line. It is posted as Input once it
 // is known to be a message: an agent's own commands start no turn.
 func (a *Agent) PressedEnter(line string) {
@@ -121,6 +132,9 @@ func (a *Agent) Suspend(wait func()) {
 		}
 	}
 	time.Sleep(keyGap) // for its last bytes, and its own attempt to stop
+	if !a.canonical() {
+		return // the key has stopped a job of the agent's own
+	}
 	_ = syscall.Kill(-a.cmd.Process.Pid, syscall.SIGSTOP)
 	wait()
 	_ = syscall.Kill(-a.cmd.Process.Pid, syscall.SIGCONT)

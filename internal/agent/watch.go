@@ -159,6 +159,9 @@ func (a *Agent) see() View {
 
 func (a *Agent) spawned() bool { return proc.Descendants(a.cmd.Process.Pid).NewSince(a.children) }
 
+// Started reports whether a process descends from the agent.
+func (a *Agent) Started(pid int) bool { return proc.Descendants(a.cmd.Process.Pid).Has(pid) }
+
 // Screen returns the last rows of text that the agent shows.
 func (a *Agent) Screen() string {
 	a.screenMu.Lock()

@@ -14,6 +14,7 @@ import (
 type Note struct {
 	Event   string     `json:"event"`
 	Round   int        `json:"round,omitzero"`
+	Max     int        `json:"max,omitzero"`
 	Status  Status     `json:"status,omitzero"`
 	Kind    string     `json:"kind,omitzero"`
 	From    string     `json:"from,omitzero"`
@@ -33,8 +34,8 @@ type Note struct {
 	Run     string     `json:"run,omitzero"`
 }
 
-// Outcome is a verdict in a word or two.
-func (n Note) Outcome() string {
+// Verdict is a verdict in a word or two.
+func (n Note) Verdict() string {
 	switch {
 	case n.Done != nil && *n.Done:
 		return "done"
@@ -52,7 +53,7 @@ func (n Note) String() string {
 		return "run " + n.Run + ": " + text.Brief(n.Command, 200)
 	case "message":
 		if Kind(n.Kind) == KindContinuation {
-			return fmt.Sprintf("round %d: sent the continuation", n.Round)
+			return fmt.Sprintf("round %d/%d: sent the continuation", n.Round, n.Max)
 		}
 		return "sent the " + n.Kind + " message: " + text.Brief(n.Text, 80)
 	case "check":
@@ -62,7 +63,7 @@ func (n Note) String() string {
 		}
 		return fmt.Sprintf("check %s: %s (%s)", verb, text.Brief(n.Command, 200), n.Summary)
 	case "verdict":
-		return joined("verdict", n.Outcome(), text.Line(n.Reason))
+		return joined("verdict", n.Verdict(), text.Line(n.Reason))
 	case "claim":
 		return joined("the agent claims "+n.Kind, text.Line(n.Reason))
 	case "wait":

@@ -14,11 +14,12 @@ import (
 
 var errNoGoal = errors.New("there is no goal: set one with /goal TEXT or --goal")
 
-// Set is a person's new goal. With a PlanPath, Text is an intent to plan for.
+// Set is a person's new goal. With Plan, Text is an intent, whose plan goes to PlanPath.
 type Set struct {
 	ID        string
 	Source    Source
 	Text      string
+	Plan      bool
 	PlanPath  string
 	Reference string
 }
@@ -38,7 +39,7 @@ func (e Set) apply(m *machine) (err error) {
 func (m *machine) start(e Set) {
 	m.Goal = m.fresh(e.ID, e.Source)
 	m.Proposed, m.Halted = nil, false
-	if e.PlanPath != "" {
+	if e.Plan {
 		m.Draft, m.Intent, m.PlanPath, m.Reference = true, e.Text, e.PlanPath, e.Reference
 	} else {
 		m.Objective = e.Text
@@ -112,6 +113,10 @@ func (Resume) apply(m *machine) error {
 		return Tick{}.apply(m)
 	case m.Running():
 		return errors.New("the goal is already running")
+	case m.Draft && m.Plan != nil && m.Settings.Yes:
+		m.wake()
+		m.agree()
+		return nil
 	case m.Draft && m.Plan != nil:
 		m.do(Note{Event: "plan", Path: m.PlanPath, Plan: m.Plan})
 		m.confirm()

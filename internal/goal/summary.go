@@ -31,6 +31,13 @@ type Summary struct {
 	Until         time.Time `json:"until,omitzero"`
 }
 
+// An Outcome is a Summary as an event: the last line of --json, and what --notify is given.
+type Outcome struct {
+	Event string    `json:"event"`
+	Time  time.Time `json:"time"`
+	Summary
+}
+
 // Summary describes the goal at a moment.
 func (s State) Summary(run string, now time.Time) Summary {
 	sum := Summary{

@@ -38,7 +38,7 @@ func (e Typing) apply(m *machine) error {
 	}
 	// The ticket stays, so that the typing goes on and its failure counts.
 	m.Phase, m.Pending, m.Held, m.Heard, m.Restarted = Working, "", "", m.now, false
-	m.do(Note{Event: "message", Kind: string(e.Kind), Text: e.Text, Round: m.Rounds})
+	m.do(Note{Event: "message", Kind: string(e.Kind), Text: e.Text, Round: m.Rounds, Max: m.Cap})
 	return nil
 }
 

@@ -94,7 +94,7 @@ func (c Command) Event() (Event, error) {
 		return SetBudget{n}, err
 	case "model":
 		spec, err := bounded("model", text.Line(c.Arg))
-		return SetModel{spec}, err
+		return SetModel{Model(spec)}, err
 	case "check":
 		return SetCheck{c.Arg}, nil
 	case "edit":
@@ -104,6 +104,14 @@ func (c Command) Event() (Event, error) {
 	default:
 		return nil, fmt.Errorf("%q is not a verb: see `goalrun --help`", text.Brief(c.Verb, 40))
 	}
+}
+
+// Model returns a judge's name, with the two words that goalrun knows in lower case.
+func Model(spec string) string {
+	if word := strings.ToLower(spec); word == NoJudge || word == "auto" {
+		return word
+	}
+	return spec
 }
 
 var countForm = regexp.MustCompile(`^(?:(\d+|\d{1,3}(?:[,_]\d{3})+)|(\d+(?:\.\d+)?)([km]))$`)

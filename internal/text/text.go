@@ -77,3 +77,13 @@ func Clip(s string, n int) string {
 	}
 	return Head(s, keep/2) + fmt.Sprintf(note, total-keep) + Tail(s, keep-keep/2)
 }
+
+var plainWord = regexp.MustCompile(`^[\w./:@%+,-]+$`)
+
+// Quote returns s as one word of a shell command.
+func Quote(s string) string {
+	if plainWord.MatchString(s) {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}
