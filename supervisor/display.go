@@ -36,7 +36,9 @@ func (r *run) notice(message string) { r.announce(goal.Note{Event: "notice", Tex
 
 // note tells a step to whoever follows the run.
 func (r *run) note(n goal.Note) {
-	r.Note(n)
+	if r.Headless || r.over {
+		r.Note(n)
+	}
 	switch n.Event {
 	case "notice":
 		r.notices = append(r.notices, n.Text)

@@ -166,9 +166,9 @@ func (r *run) exited(e agent.Exited) {
 
 // lose ends a run that has no agent any more.
 func (r *run) lose(code int, reason string) {
+	r.agentCode, r.over = code, true
 	if reason != "" && !r.Running() {
 		r.notice(reason)
 	}
 	r.tell(goal.Fail{Reason: reason})
-	r.agentCode, r.over = code, true
 }

@@ -31,7 +31,7 @@ type Config struct {
 	Journal  *journal.Journal // Run closes it
 	Opening  []goal.Event     // the goal, or the verb, that the run starts with
 	Headless bool
-	Note     func(goal.Note) // is told each step, and must not block
+	Note     func(goal.Note) // is told each step that the screen does not show, and must not block
 }
 
 // A run is the loop's state. Only the loop touches it, but for the fields up

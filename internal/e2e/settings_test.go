@@ -37,7 +37,7 @@ func TestGoalFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 				r.write(path, saved)
 			}
 			end := r.startWith(strings.NewReader(saved), r.commandLine(quick, "--json", "--goal-file", path)...).ends(0, "done")
-			r.equal("the objective and the first message", []string{end.Objective, r.asked(1).Last("user")}, []string{clean, clean})
+			r.equal("the objective and the first message", []string{end.Objective, r.asked(1).Last("user")}, []string{clean, "Message: " + clean})
 		})
 	}
 }

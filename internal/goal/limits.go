@@ -21,7 +21,7 @@ func (m *machine) goOn(progress bool, wait time.Duration) {
 		m.Stalls++
 	}
 	switch {
-	case m.spent() && m.BudgetTold:
+	case m.Exhausted():
 		m.end(Budget, m.because(fmt.Sprintf("%d tokens are used of a budget of %d", m.Usage.Tokens, m.Budget)))
 	case m.spent():
 		m.send(KindBudgetLimit)
@@ -60,6 +60,9 @@ func (m *machine) wait(d time.Duration, then Kind) {
 }
 
 func (g Goal) spent() bool { return g.Budget > 0 && g.Usage.Tokens >= g.Budget }
+
+// Exhausted reports whether the budget is spent, and the agent has had its turn to sum up.
+func (g Goal) Exhausted() bool { return g.spent() && g.BudgetTold }
 
 // Used reports tokens that the agent has just spent.
 type Used Usage

@@ -121,7 +121,7 @@ func (Resume) apply(m *machine) error {
 		m.do(Note{Event: "plan", Path: m.PlanPath, Plan: m.Plan})
 		m.confirm()
 		return nil
-	case m.spent() && m.BudgetTold:
+	case m.Exhausted():
 		return m.errSpent()
 	}
 	if m.Rounds >= m.Cap && m.Status == MaxRounds {

@@ -83,9 +83,13 @@ func (m *machine) answerPlan(reply string) {
 // agent that rewrites its Exit gains nothing.
 func (m *machine) agree() {
 	m.Objective, m.Draft, m.Notes, m.Reason = m.Plan.Goal, false, nil, ""
-	if m.Plan.Command && !slices.Contains(m.Checks, m.Plan.Exit) {
-		m.Checks = append(slices.Clone(m.Checks), m.Plan.Exit)
-	}
+	m.freezeExit()
 	m.do(Begin{})
 	m.send(KindKickoff)
+}
+
+func (m *machine) freezeExit() {
+	if m.Plan != nil && m.Plan.Command && !slices.Contains(m.Checks, m.Plan.Exit) {
+		m.Checks = append(slices.Clone(m.Checks), m.Plan.Exit)
+	}
 }

@@ -3,6 +3,7 @@ package goal
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -67,6 +68,34 @@ func (e SetCheck) apply(m *machine) error {
 	}
 	m.Checks, m.Results = checks, nil
 	m.weighAgain()
+	return nil
+}
+
+// Reflagged says that a run which has ended is started again with these flags.
+// One that is as it was leaves in place what a verb has set since.
+type Reflagged struct{ Was, Now Settings }
+
+func (e Reflagged) apply(m *machine) error {
+	s := e.Now
+	if s.Model == e.Was.Model {
+		s.Model = m.Settings.Model
+	}
+	if s.Max == e.Was.Max {
+		s.Max = m.Settings.Max
+	} else {
+		m.Cap = s.Max
+	}
+	if s.Budget != e.Was.Budget {
+		m.Budget = s.Budget
+		m.BudgetTold = m.BudgetTold && m.spent()
+	}
+	if !slices.Equal(s.Checks, e.Was.Checks) {
+		m.Checks, m.Results, m.Verified = s.Checks, nil, false
+		if !m.Draft {
+			m.freezeExit()
+		}
+	}
+	m.Settings = s
 	return nil
 }
 

@@ -63,6 +63,9 @@ type Entry struct {
 	Set    fields      `json:"set,omitzero"`
 }
 
+// BeginsGoal reports whether another goal takes the place of the last with this line.
+func (e Entry) BeginsGoal() bool { return e.Set["id"] != nil && !bytes.Equal(e.Set["id"], null) }
+
 // fields are the members of a Record's JSON. In a patch, null removes one.
 type fields map[string]json.RawMessage
 

@@ -115,6 +115,3 @@ func (l Line) Argv(extra ...string) []string {
 	}
 	return slices.Concat(argv, extra, l.rest)
 }
-
-// Quote makes one word of a shell command, such as a hook's.
-func Quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
