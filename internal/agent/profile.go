@@ -123,6 +123,7 @@ type Reading struct {
 // A View is all that can be seen of the agent at one moment.
 type View struct {
 	Now           time.Time
+	Pid           int // of the agent's process, which leads its session
 	Rows          []string
 	Cols          int
 	Col, Row      int // the cursor

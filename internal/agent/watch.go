@@ -138,7 +138,7 @@ func (a *Agent) followDialog(v View, r *Reading) {
 // see brings the view up to date. It needs a.mu.
 func (a *Agent) see() View {
 	v := &a.view
-	v.Now, v.Spawned = time.Now(), a.spawned
+	v.Now, v.Pid, v.Spawned = time.Now(), a.cmd.Process.Pid, a.spawned
 	v.Drafting = a.Keyboard != nil && a.Keyboard.Drafting()
 
 	a.screenMu.Lock()
