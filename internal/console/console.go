@@ -40,8 +40,8 @@ type Hooks struct {
 	// Key is called just before Send for each key press and paste that goes to
 	// the agent: never for mouse, focus, key releases or replies to queries.
 	Key func(k Key)
-	// AtPrompt says whether a /goal line may start here. It is asked when one
-	// might, and the person has no draft.
+	// AtPrompt says whether a /goal line or a reply may start here. It is asked
+	// when one might, and the person has no draft.
 	AtPrompt func() bool
 	// Line takes what was entered on goalrun's own line: "/goal", "/goal ..." or a reply.
 	Line func(line string)
@@ -166,8 +166,9 @@ func (c *Console) Panel(lines []string) {
 	c.update(func() { c.panel = p })
 }
 
-// Ask turns on or off the reading of a reply: while it is on, typing goes to
-// goalrun's own line. A reply that has been begun can still be finished.
+// Ask turns on or off the reading of a reply: while it is on, typing at the
+// agent's empty prompt goes to goalrun's own line. A reply that has been begun
+// can still be finished.
 func (c *Console) Ask(on bool) {
 	c.update(func() { c.router.asking = on && c.router.ownLine })
 }

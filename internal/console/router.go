@@ -44,11 +44,19 @@ func (r *router) drafting() bool {
 	return len(r.draft.text) > 0 || len(r.held) > 0 || r.line != nil
 }
 
-// starts says whether e might be the first text of a /goal line. The caller
-// then sets mayTake before it routes e.
+// starts says whether e might begin a /goal line or a reply. The caller then
+// sets mayTake before it routes e.
 func (r *router) starts(e event) bool {
-	return r.ownLine && !r.asking && !r.pasting && r.line == nil && len(r.draft.text) == 0 && r.heldText == "" &&
-		e.text != "" && (partOfCommand(e.text) || isCommand(e.text))
+	return r.beginsReply(e) || r.untouched() && e.text != "" && (partOfCommand(e.text) || isCommand(e.text))
+}
+
+// beginsReply leaves a typed slash to the agent, whose own commands must still work.
+func (r *router) beginsReply(e event) bool {
+	return r.asking && r.untouched() && (e.op == opText && e.text != "/" || e.op == opPasteStart)
+}
+
+func (r *router) untouched() bool {
+	return r.ownLine && !r.pasting && r.line == nil && len(r.draft.text) == 0 && r.heldText == ""
 }
 
 func partOfCommand(s string) bool {
@@ -71,7 +79,10 @@ func (r *router) route(e event) {
 	case r.ownLine && e.op == opOwnLine:
 		r.release()
 		r.line, r.prompt = &editor{}, goalPrompt
-	case r.asking && (e.op == opText || e.op == opPasteStart):
+		if r.asking {
+			r.prompt = replyPrompt
+		}
+	case r.mayTake && r.beginsReply(e):
 		r.release()
 		r.line, r.prompt = &editor{}, replyPrompt
 		r.edit(e)
