@@ -59,7 +59,7 @@ func (e Stop) apply(m *machine) error {
 	if !m.Exists() {
 		return errNoGoal
 	}
-	m.Proposed = nil
+	m.Proposed, m.Halted = nil, true
 	if !m.Over() && m.Status != Stopped {
 		m.halt(Stopped, e.Reason)
 	}

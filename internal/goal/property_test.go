@@ -96,8 +96,6 @@ func (w *walk) step(e Event) string {
 		if was.Status == MaxRounds && next.Running() && next.ID == was.ID {
 			w.allowed = max(w.allowed, w.continuations+next.Settings.Max)
 		}
-	case Create:
-		w.halted = w.halted && !was.Over() // stop leaves a goal that is over as it is
 	case SetMax:
 		w.allowed = e.N
 	case Checked:
@@ -135,7 +133,7 @@ func TestPromisesHoldInAnyOrderOfEvents(t *testing.T) {
 	for seed := range uint64(300) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		settings := defaults()
-		settings.Max, settings.Checks, settings.Timeout = 1+rng.IntN(4), pick(rng, nil, []string{"a", "b"}), pick(rng, 0, 3*time.Hour)
+		settings.Max, settings.Checks, settings.Timeout = 1+rng.IntN(4), pick(rng, nil, []string{"a", "b"}), pick(rng, 0, time.Hour)
 		settings.Budget = pick(rng, 0, 300)
 		w := &walk{State: New(settings), rng: rng, now: epoch}
 		w.Abilities = Abilities{Steer: seed%2 == 0, Tools: true}
