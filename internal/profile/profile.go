@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"goalrun/internal/agent"
+	"goalrun/internal/profile/codex"
 	"goalrun/internal/profile/generic"
 	"goalrun/internal/profile/pi"
 )
@@ -19,6 +20,7 @@ const Generic = "generic"
 
 var profiles = map[string]func(agent.Setup) agent.Profile{
 	Generic: generic.New,
+	"codex": codex.New,
 	"pi":    pi.New,
 }
 
