@@ -21,6 +21,7 @@ type Request struct {
 	Messages []Message
 	Tools    []Tool
 
+	usual     Usage // the cost of an answer that states none
 	ctx       context.Context
 	ended     chan struct{}
 	lastByte  time.Time // written before ended is closed, as is cancelled

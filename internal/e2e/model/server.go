@@ -18,7 +18,10 @@ import (
 // JudgeMark is the phrase that tells a judge's request from an agent's.
 const JudgeMark = "You are the judge for goalrun"
 
-const headerTimeout = time.Minute
+const (
+	headerTimeout = time.Minute
+	bytesPerToken = 2 // low, so that it holds for a request full of numbers
+)
 
 // A wire is one provider's HTTP format.
 type wire interface {
@@ -83,7 +86,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) exchange(w http.ResponseWriter, r *http.Request, format wire) {
-	req := &Request{Arrived: time.Now(), Path: r.URL.Path, Header: r.Header, ctx: r.Context(), ended: make(chan struct{})}
+	req := &Request{Arrived: time.Now(), Path: r.URL.Path, Header: r.Header, usual: defaultUsage, ctx: r.Context(), ended: make(chan struct{})}
 	defer close(req.ended)
 	body, err := io.ReadAll(r.Body)
 	req.Body = string(body)
@@ -121,6 +124,8 @@ func (s *Server) step(req *Request) Step {
 		}
 	}
 	if strings.Contains(req.Body, JudgeMark) {
+		// goalrun warns of a judge whose usage is too low for the request.
+		req.usual.Input = len(req.Text()) / bytesPerToken
 		return s.Judge.take(req)
 	}
 	return s.Agent.take(req)

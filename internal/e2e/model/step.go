@@ -26,7 +26,7 @@ type Step struct {
 // wire adds them up as its provider does.
 type Usage struct{ Input, Cached, Output int }
 
-// defaultUsage is the cost of an answer that states none.
+// defaultUsage is the cost of an answer that states none. A judge's input follows its request.
 var defaultUsage = Usage{Input: 100, Output: 10}
 
 // shellTools are the agents' shell tools, each with its command's argument.
@@ -136,7 +136,7 @@ func (s Step) resolve(r *Request) Step {
 		s = s.from(r)
 	}
 	if s.usage == (Usage{}) {
-		s.usage = defaultUsage
+		s.usage = r.usual
 	}
 	return s
 }
