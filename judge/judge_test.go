@@ -97,7 +97,7 @@ PASSED: lint (exit 0)
 </checks>
 
 The objective again: finish PLAN.md
-Is it met? Answer with the JSON object.`
+Is it met? Answer with the JSON object, with the keys "reason", "done", "blocked" and "next".`
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

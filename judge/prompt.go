@@ -38,6 +38,9 @@ const (
 	minShare    = 120 // below this an item of a list says nothing
 )
 
+// question names the keys again, since a small model forgets "done" otherwise.
+const question = `Is it met? Answer with the JSON object, with the keys "reason", "done", "blocked" and "next".`
+
 // ownTag matches whatever a model could take for one of the prompt's tags.
 var ownTag = regexp.MustCompile(`(?i)[<＜]([\s\p{Z}\p{Cf}/\\]*(?:objective|intent|exit_condition|files_at_start|files_since|` +
 	`changed_files|changes_diff|earlier_reasons|transcript|claim|warnings|checks)\b)`)
@@ -68,7 +71,7 @@ func render(e Evidence, halvings int) string {
 		section("claim", clip(e.Claim, maxClaim)) +
 		section("warnings", share(bullets(e.Warnings), max(maxWarnings>>halvings, 3*minShare))) +
 		section("checks", share(checks(e.Checks), max(maxChecks>>halvings, 3*minShare))) +
-		"The objective again: " + defuse(text.Brief(e.Objective, maxRecap)) + "\nIs it met? Answer with the JSON object."
+		"The objective again: " + defuse(text.Brief(e.Objective, maxRecap)) + "\n" + question
 	used := length(request(before+section("changes_diff", ".")+after)) - length(text.Clean(e.Objective))
 	return before + section("changes_diff", clip(e.Diff, min(maxDiff, maxRequest-used))) + after
 }
