@@ -112,11 +112,15 @@ func (r *run) step(e goal.Event) error {
 	if err != nil {
 		return err
 	}
+	before := r.State
 	r.State, r.hadGoal = next, r.hadGoal || next.Exists()
 	if r.turn != r.Turn {
 		r.dropWork()
 	}
 	if err := r.record(effects); err != nil {
+		if _, untyped := e.(goal.Typing); untyped {
+			r.State = before
+		}
 		return r.unrecorded(effects, err)
 	}
 	for _, effect := range effects {

@@ -88,12 +88,14 @@ func (r Run) replay() (record Record, written fields, size int64, err error) {
 	return record, written, size, err
 }
 
-// Name returns the run's --name, if it has one and that can be read.
+// Name returns the run's --name, even from a journal that Load refuses, so that no name is taken twice.
 func (r Run) Name() string {
-	var options struct{ Name string }
-	_, _ = r.Entries(0, func(e Entry) bool {
-		_ = json.Unmarshal(e.Set["options"], &options) // Load reports the damage
-		return false
-	})
-	return options.Name
+	var first struct {
+		Set struct{ Options struct{ Name string } }
+	}
+	if f, err := os.Open(r.Path(logFile)); err == nil {
+		defer f.Close()
+		_ = json.NewDecoder(f).Decode(&first) // Load reports the damage
+	}
+	return first.Set.Options.Name
 }
