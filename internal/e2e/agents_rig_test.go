@@ -5,7 +5,6 @@ package e2e
 import (
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -154,15 +153,6 @@ func (r *rig) stands(status string) {
 func (r *rig) doctor(a agent) *run {
 	r.t.Helper()
 	return r.start(slices.Insert(r.commandLine(a), 1, "doctor")...)
-}
-
-// killAgent kills all that runs in the rig but goalrun itself.
-func (r *rig) killAgent(goalrun *run) {
-	for pid := range r.Processes() {
-		if pid != goalrun.cmd.Process.Pid {
-			_ = syscall.Kill(pid, syscall.SIGKILL) // It may have gone with its parent.
-		}
-	}
 }
 
 // said is all that a request holds in the user's name.
