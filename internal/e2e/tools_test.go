@@ -20,6 +20,14 @@ func holding(req *model.Request, text string) int {
 	return len(slices.DeleteFunc(slices.Clone(req.Messages), func(m model.Message) bool { return !strings.Contains(m.Text, text) }))
 }
 
+// askPi starts pi with no goal, and types a message once it has set its title, before which it submits nothing.
+func (r *rig) askPi(message string, flags ...string) *terminal {
+	t := r.attend(pi, flags...)
+	t.until("pi to be ready", func() bool { return strings.Contains(t.raw.String(), "\x1b]0;") })
+	t.enter(message)
+	return t
+}
+
 func TestPiIsOfferedTheTools(t *testing.T) {
 	r := newRig(t)
 	r.oneTurn()
@@ -41,11 +49,7 @@ func TestModelCreatesAGoalAndTheLoopTakesOver(t *testing.T) {
 	r.Model.Agent.Add(model.Call("create_goal", arguments{"objective": "count to two", "token_budget": 5000}))
 	r.twoTurns()
 
-	terminal := r.attend(pi)
-	terminal.until("pi to be ready", func() bool { return strings.Contains(terminal.raw.String(), "7501;state=idle") })
-	terminal.sees("scripted-model")
-	terminal.enter("make counting to two your goal")
-	terminal.sees("both are said")
+	r.askPi("make counting to two your goal").sees("both are said")
 
 	r.contains("the continuation", r.asked(3).Last("user"), "count to two", "say two")
 	s := r.status()
@@ -133,6 +137,14 @@ func TestModelCannotReplaceAPersonsGoal(t *testing.T) {
 	end := r.goal(pi, "--goal", "work", "--max", "1").ends(4, "max_rounds")
 	r.equal("the objective", end.Objective, "work")
 	r.contains("the tool's answer", r.asked(2).Last("tool"), "only the user")
+}
+
+func TestModelWinsNoRoundsWithANewGoal(t *testing.T) {
+	r := newRig(t)
+	r.Model.Agent.Default(everyTurn(model.Call("create_goal", arguments{"objective": "start over", "replace_existing": true})))
+	r.Model.Judge.Default(model.NotDone("not yet", "go on"))
+	r.askPi("set yourself a goal", "--max", "2").sees("max_rounds")
+	r.counts(6, 3)
 }
 
 func TestOnlyGetGoalIsAStall(t *testing.T) {

@@ -39,7 +39,7 @@ func (w *walk) event() Event {
 	flow := map[Phase]Event{
 		Working:  pick[Event](rng, Settled{}, Settled{}, Used{Tokens: 200}),
 		Checking: checks,
-		Judging:  Judged{Turn: turn, Done: yes(), Blocked: yes() && yes(), Wait: pick(rng, 0, 0, 0, time.Minute)},
+		Judging:  Judged{Turn: turn, Done: yes(), Blocked: rng.IntN(9) == 0, Wait: pick(rng, 0, 0, 0, time.Minute)},
 		Reading:  PlanRead{Turn: turn, Plan: plan.Plan{Goal: "g", Exit: "make", Command: yes()}, Err: pick(rng, nil, nil, plan.ErrNone)},
 		Cooling:  Tick{},
 		Waiting:  Tick{},

@@ -29,9 +29,9 @@ func (r Run) Entries(offset int64, yield func(Entry) bool) (int64, error) {
 	for {
 		line, err := lines.ReadBytes('\n')
 		switch {
-		case err == io.EOF && offset == 0:
+		case errors.Is(err, io.EOF) && offset == 0:
 			return 0, ErrEmpty
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return offset, nil
 		case err != nil:
 			return offset, err
@@ -43,7 +43,7 @@ func (r Run) Entries(offset int64, yield func(Entry) bool) (int64, error) {
 		}
 		if err != nil || offset == 0 && e.Format < 1 {
 			// A power cut can leave the end of a line on disk without its beginning.
-			if _, end := lines.Peek(1); end == io.EOF && offset > 0 {
+			if _, end := lines.Peek(1); errors.Is(end, io.EOF) && offset > 0 {
 				return offset, nil
 			}
 			return offset, r.damaged(offset)
