@@ -173,7 +173,7 @@ func (a *Agent) write() {
 func (a *Agent) osc(payload string) {
 	if payload == statusProbe {
 		a.reply([]byte(probeAnswer))
-	} else if r, ok := parseReport(payload); ok {
+	} else if r, ok := ParseReport(payload); ok {
 		a.reports = append(a.reports[max(0, len(a.reports)-maxReports+1):], r)
 	}
 }

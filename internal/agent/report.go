@@ -23,7 +23,8 @@ type Report struct {
 	Message string
 }
 
-func parseReport(payload string) (r Report, ok bool) {
+// ParseReport reads the payload of an OSC sequence, if it is a report.
+func ParseReport(payload string) (r Report, ok bool) {
 	fields, ok := strings.CutPrefix(payload, statusPrefix)
 	if !ok {
 		return r, false

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"goalrun/internal/agent"
+	"goalrun/internal/profile/claude"
 	"goalrun/internal/profile/codex"
 	"goalrun/internal/profile/generic"
 	"goalrun/internal/profile/pi"
@@ -19,9 +20,10 @@ import (
 const Generic = "generic"
 
 var profiles = map[string]func(agent.Setup) agent.Profile{
-	Generic: generic.New,
-	"codex": codex.New,
-	"pi":    pi.New,
+	Generic:  generic.New,
+	"codex":  codex.New,
+	"claude": claude.New,
+	"pi":     pi.New,
 }
 
 // Names lists the profiles.

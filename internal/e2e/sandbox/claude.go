@@ -9,16 +9,13 @@ import (
 	"goalrun/internal/e2e/model"
 )
 
-// ClaudeKey is Claude Code's made-up key. It remembers an approved key by its last 20 characters.
-const ClaudeKey = "made-up-claude-key-1"
-
 // UseClaude makes `claude` the pinned Claude Code, offline, past its first-run
-// questions, trusting the project and logged in to the box's model. It leaves
-// every retry to goalrun.
+// questions, trusting the project and logged in to the box's model as a
+// subscriber. It leaves every retry to goalrun.
 func (b *Box) UseClaude() error {
 	maps.Copy(b.Env, map[string]string{
-		"ANTHROPIC_BASE_URL": b.Model.URL,
-		"ANTHROPIC_API_KEY":  ClaudeKey,
+		"ANTHROPIC_BASE_URL":      b.Model.URL,
+		"CLAUDE_CODE_OAUTH_TOKEN": "made-up-claude-token",
 
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
 		"CLAUDE_CODE_MAX_RETRIES":                  "0",
@@ -34,6 +31,5 @@ func (b *Box) UseClaude() error {
 
 // ClaudeTrusts says whether Claude Code has been told to trust the project.
 func (b *Box) ClaudeTrusts(trusted bool) error {
-	return b.Write(b.Home+"/.claude.json", fmt.Sprintf(`{"hasCompletedOnboarding": true,
-		"customApiKeyResponses": {"approved": [%q]}, "projects": {%q: {"hasTrustDialogAccepted": %t}}}`, ClaudeKey, b.Project, trusted))
+	return b.Write(b.Home+"/.claude.json", fmt.Sprintf(`{"hasCompletedOnboarding": true, "projects": {%q: {"hasTrustDialogAccepted": %t}}}`, b.Project, trusted))
 }

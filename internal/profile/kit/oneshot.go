@@ -32,6 +32,9 @@ type Call struct {
 	Argv  []string
 	Env   []string // added to goalrun's own
 	Stdin string
+	// InProject is for an agent that may have its login from the project's
+	// settings, and can be told to keep no conversation and offer no tool.
+	InProject bool
 }
 
 // A OneShot asks a model through the agent's one-shot mode, and so with its
@@ -87,7 +90,10 @@ func (o OneShot) command(system, prompt string) (*exec.Cmd, error) {
 	if cmd.Path, err = filepath.Abs(cmd.Path); err != nil {
 		return nil, err
 	}
-	cmd.Dir, cmd.Stdin, cmd.WaitDelay = scratch, strings.NewReader(call.Stdin), endGrace
+	if !call.InProject {
+		cmd.Dir = scratch
+	}
+	cmd.Stdin, cmd.WaitDelay = strings.NewReader(call.Stdin), endGrace
 	cmd.Env = slices.DeleteFunc(append(cmd.Environ(), call.Env...), func(entry string) bool {
 		return strings.HasPrefix(entry, "GOALRUN_SOCKET=") || strings.HasPrefix(entry, "GOALRUN_RUN=")
 	})
