@@ -99,6 +99,7 @@ func TestAgentsCodexStartUpDialogsAreLeftAlone(t *testing.T) {
 	for name, c := range map[string]struct{ old, new, shown string }{
 		"trust":   {"projects.", "# ", "trust"},
 		"sign-in": {"env_key =", "requires_openai_auth = true #", "sign in"},
+		"upgrade": {"model_provider =", "model = 'gpt-5.5'\nmodel_provider =", "try new model"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
@@ -136,14 +137,74 @@ func TestAgentsCodexExhaustedCreditIsNoUsageLimit(t *testing.T) {
 	}
 }
 
-func TestAgentsCodexGoesOnNearItsLimit(t *testing.T) {
+// Near a subscription's limit, Codex would end a turn with a menu that offers a smaller model.
+func TestAgentsCodexSubscriptionReachesItsLimit(t *testing.T) {
 	r := newRig(t)
-	r.Model.Agent.Default(codexQuota(96, time.Now().Add(time.Hour), model.Say("Some more.")))
+	a := codex
+	a.prepare = func(r *rig) error { return r.UseCodexSubscription() }
+	kept := codexSubject.keepsConfig(r, a)
+	r.Model.Agent.Add(
+		codexQuota(96, time.Now().Add(time.Hour), model.Say("Some more.")),
+		model.From(func(*model.Request) model.Step { return codexSubject.limit(time.Now().Add(4 * time.Second)) }),
+		model.Say("Back again."))
 	r.Model.Judge.Add(model.NotDone("not yet", "go on"), model.Done("now"))
 
-	r.goal(codex, "--goal", "work").ends(0, "done")
+	run := r.goal(a, "--goal", "work", "--retry-base", "1s")
+	run.reaches("usage_limit")
+	run.ends(0, "done")
 
-	r.equal("the agent's model", r.asked(2).Model, r.asked(1).Model)
+	r.counts(3, 2)
+	r.equal("the agent's model, and the judge's account",
+		[]string{r.asked(3).Model, r.judged(1).Header.Get("Chatgpt-Account-Id")}, []string{r.asked(1).Model, "made-up"})
+	kept()
+}
+
+// A paste and Enter would approve the command, and a typed "p" would do so for good.
+func TestAgentsCodexNothingIsTypedIntoADialog(t *testing.T) {
+	r := newRig(t)
+	kept := codexSubject.keepsConfig(r, carefulCodex)
+	r.Model.Agent.Add(codexSubject.ask(r, "touch allowed", "It is there.")...)
+	r.Model.Agent.Default(model.Say("It is still there."))
+	r.Model.Judge.Default(model.Done("fine"))
+
+	terminal := r.attend(carefulCodex, "--goal", "make the file")
+	terminal.sees(codexSubject.dialog)
+	r.stands("blocked")
+	r.verb(2, "reply", "yes please, keep going")
+	r.verb(0, "edit", "make the file, and keep going")
+
+	r.never("an answer to the dialog", 3*time.Second, func() bool { return r.exists("allowed") || len(r.Model.Agent.Requests()) > 1 })
+	r.contains("the screen", terminal.text(), codexSubject.dialog)
+	terminal.press(codexSubject.approve)
+	terminal.exits(0)
+	r.equal("the command ran", r.exists("allowed"), true)
+	kept()
+}
+
+func TestAgentsCodexQuestionInPassingDoesNotHoldTheGoal(t *testing.T) {
+	r := newRig(t)
+	r.Model.Agent.Add(model.Call("functions.request_user_input_async", map[string]any{
+		"questions": []any{map[string]any{"title": "Which colour?", "options": []string{"red", "green"}}},
+	}), model.Say("I go on meanwhile."), model.Say("Done."))
+	r.Model.Judge.Add(model.NotDone("not yet", "go on"), model.Done("now"))
+
+	r.goal(codex, "--goal", "paint it").ends(0, "done")
+
+	r.contains("the judge's request", r.judged(1).Text(), "Which colour?")
+	r.contains("the continuation", r.asked(3).Last("user"), "not yet")
+}
+
+// Codex stays "working" for as long as it cannot reach its provider.
+func TestAgentsCodexHangIsInterrupted(t *testing.T) {
+	r := newRig(t)
+	r.Model.Agent.Add(model.Hang(), model.Say("Done."))
+	r.Model.Judge.Add(model.NotDone("not yet", "go on"), model.Done("now"))
+
+	run := r.goal(codex, "--goal", "work", "--hang", "5s")
+	run.ends(0, "done")
+
+	r.equal("messages", run.kinds(), []string{"objective", "continuation"})
+	r.equal("the request was given up", r.asked(1).Cancelled(), true)
 }
 
 func TestAgentsCodexLeavesNoTerminalMode(t *testing.T) {
@@ -166,17 +227,19 @@ func TestAgentsCodexKeepsWhatIsTheUsers(t *testing.T) {
 	r.configureCodex(fmt.Sprintf(`notify = ["sh", "-c", "touch %[1]s/notified"]
 hooks.Stop = [{ hooks = [{ type = "command", command = "echo stop >> %[1]s/hooks" }] }]
 mcp_servers.own = { command = "%[1]s/server", env_vars = ["GOALRUN_SOCKET"] }`, r.Dir))
+	r.write(r.Home+"/.codex/night.config.toml", `model_providers.scripted.http_headers = { profile = "night" }`)
 	r.Model.Agent.Add(model.Call("mcp__own__get_goal", map[string]any{}), model.Say("Done."))
 	r.Model.Judge.Add(model.Done("fine"))
 
-	r.goal(codex.with("--dangerously-bypass-hook-trust", "-m", "gpt-6-luna"), "--goal", "work", "--check", "until test -f "+r.Dir+"/notified; do sleep 0.1; done").ends(0, "done")
+	r.goal(codex.with("--dangerously-bypass-hook-trust", "-m", "gpt-6-luna", "-p", "night"),
+		"--goal", "work", "--check", "until test -f "+r.Dir+"/notified; do sleep 0.1; done").ends(0, "done")
 
 	r.contains("what the user's server said", r.asked(2).Last("tool"), "work")
 	r.equal("runs of the user's hook and server, none of them the judge's",
 		[]string{r.read(r.Dir + "/hooks"), r.read(r.Dir + "/servers")}, []string{"stop\n", "started\n"})
-	r.equal("the models of agent and judge, and the judge's key",
-		[]string{r.asked(1).Model, r.judged(1).Model, r.judged(1).Header.Get("Authorization")},
-		[]string{"gpt-6-luna", "gpt-6-luna", "Bearer " + sandbox.CodexKey})
+	r.equal("the models of agent and judge, and the judge's key and profile",
+		[]string{r.asked(1).Model, r.judged(1).Model, r.judged(1).Header.Get("Authorization"), r.judged(1).Header.Get("Profile")},
+		[]string{"gpt-6-luna", "gpt-6-luna", "Bearer " + sandbox.CodexKey, "night"})
 }
 
 func TestAgentsCodexJudgesWithAModelOfItsCatalog(t *testing.T) {

@@ -12,7 +12,16 @@ import (
 // responses is OpenAI's Responses format, which Codex speaks.
 type responses struct{ chat } // the errors have the same form
 
-func init() { wires = append(wires, responses{}) }
+func init() {
+	wires = append(wires, responses{})
+	// With a ChatGPT login, Codex looks its account up, and tries a WebSocket first.
+	others.HandleFunc("GET /backend-api/wham/accounts/check", func(w http.ResponseWriter, r *http.Request) {
+		sendJSON(w, object{"accounts": []object{{
+			"id": r.Header.Get("Chatgpt-Account-Id"), "workspace_backend_origin": "https://" + r.Host, "account_routing_override": "NO_CONSTRAINT",
+		}}})
+	})
+	others.HandleFunc("GET /v1/responses", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUpgradeRequired) })
+}
 
 func (responses) serves(r *http.Request) bool { return strings.HasSuffix(r.URL.Path, "/responses") }
 

@@ -73,6 +73,8 @@ func (p *profile) Command(session string) (argv, env []string, err error) {
 	}
 	// Its own goals would start a second loop, and have tools of the same names.
 	extra := []string{"--disable", "goals"}
+	// Near a subscription's limit it would end a turn with a menu of smaller models.
+	extra = append(extra, "-c", "notice.hide_rate_limit_model_nudge=true")
 	// In the shared server, a turn goes on after the terminal program has been ended.
 	if !line.Has("--no-daemon", "--remote", "--cloud") {
 		extra = append(extra, "--no-daemon")

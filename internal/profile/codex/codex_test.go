@@ -49,7 +49,7 @@ func (b *bench) command(session string) string {
 	if err != nil {
 		return err.Error()
 	}
-	return strings.Join(argv, " ")
+	return strings.Replace(strings.Join(argv, " "), "--disable goals -c notice.hide_rate_limit_model_nudge=true", "OURS", 1)
 }
 
 func (b *bench) log(kind string, payloads ...string) {
@@ -87,18 +87,18 @@ const (
 
 func TestCommand(t *testing.T) {
 	for given, want := range map[string]string{
-		"":                               "codex --disable goals --no-daemon resume " + id,
-		"--search hello -m m":            "codex --search -m m --disable goals --no-daemon resume " + id,
-		"-s read-only resume --last":     "codex -s read-only --disable goals --no-daemon resume " + id,
-		"fork other -i a b --no-daemon":  "codex --no-daemon --disable goals resume " + id,
-		"--remote unix:// -c a=b -- -hi": "codex --remote unix:// -c a=b --disable goals resume " + id,
+		"":                               "codex OURS --no-daemon resume " + id,
+		"--search hello -m m":            "codex --search -m m OURS --no-daemon resume " + id,
+		"-s read-only resume --last":     "codex -s read-only OURS --no-daemon resume " + id,
+		"fork other -i a b --no-daemon":  "codex --no-daemon OURS resume " + id,
+		"--remote unix:// -c a=b -- -hi": "codex --remote unix:// -c a=b OURS resume " + id,
 		"exec hello":                     "goalrun drives the interactive codex: leave out `exec`",
 	} {
 		b := newBench(t, strings.Fields(given)...)
 		b.equal(b.command(b.rollout.Name()), want)
 	}
 	b := newBench(t, "hello")
-	b.equal(b.command("/gone/"+filepath.Base(b.rollout.Name())), "codex hello --disable goals --no-daemon")
+	b.equal(b.command("/gone/"+filepath.Base(b.rollout.Name())), "codex hello OURS --no-daemon")
 }
 
 func TestTurnEndsOnceTheRolloutHasCaughtUp(t *testing.T) {
@@ -133,7 +133,8 @@ func TestUnknownFormatIsSaidOnceAndErrorsAreStillRead(t *testing.T) {
 		for r := b.read("working done"); r.State != agent.Idle; {
 			r = b.read("")
 		}
-		r := b.read("working error idle", "■ old", "", "■ Quota exceeded. Check", "your plan.")
+		b.equal(b.read("working error idle", "■ old").State, agent.Working) // the error is not drawn yet
+		r := b.read("", "■ old", "", "■ Quota exceeded. Check", "your plan.")
 		b.equal(r.Ending.Fault, &fault.Fault{Kind: fault.Fatal, Text: "Quota exceeded. Check your plan."})
 		b.equal(b.events, []agent.Event{agent.NoRecord{Why: "the agent's session record has an unknown format"}})
 	}
@@ -147,4 +148,14 @@ func TestAMenuIsADialogUnlessThePersonOpenedIt(t *testing.T) {
 	b.equal(b.see("", menu).State, agent.InDialog)
 	menu.Keyed = menu.Changed
 	b.equal(b.see("", menu), agent.Reading{State: agent.Idle, Prompt: agent.NoPrompt})
+}
+
+func TestADialogCountsOnceItIsDrawn(t *testing.T) {
+	b := newBench(t)
+	b.equal(b.read("working blocked").State, agent.Working)
+	b.equal(b.see("", agent.View{Rows: []string{"› 1. Yes"}}).State, agent.InDialog)
+	b.equal(b.read("working").State, agent.Working)
+
+	states := []agent.State{b.read("blocked").State, b.read("").State, b.read("").State, b.read("").State}
+	b.equal(states, []agent.State{agent.Working, agent.Working, agent.Working, agent.InDialog})
 }

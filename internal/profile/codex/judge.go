@@ -25,10 +25,10 @@ var (
 	// nobody to ask for more, and no saved rule that would let a command out.
 	judgeFlags = strings.Fields(`exec --json --ephemeral --skip-git-repo-check --ignore-rules --sandbox read-only
 		-c approval_policy="never" -c notify=[] -c web_search="disabled" -c agents.enabled=false
-		-c skills.include_instructions=false -c project_doc_max_bytes=0 -c developer_instructions=""
-		--disable shell_tool --disable unified_exec --disable goals --disable hooks --disable multi_agent
-		--disable view_image --disable sleep_tool --disable image_generation --disable apps --disable plugins
-		--disable tool_suggest --disable memories --disable shell_snapshot --disable unbounded_connection_retries`)
+		-c skills.include_instructions=false -c project_doc_max_bytes=0 -c developer_instructions=""`)
+	// These are turned off with -c, which unlike --disable takes a name that Codex has dropped.
+	judgeLacks = strings.Fields(`shell_tool unified_exec goals hooks multi_agent view_image sleep_tool image_generation
+		apps plugins tool_suggest memories shell_snapshot unbounded_connection_retries`)
 )
 
 // Judge knows the model in use and those of Codex's catalog. It leaves
@@ -70,6 +70,9 @@ func (p *profile) complete(ctx context.Context, model, system, prompt string) (j
 		return judge.Reply{}, err
 	}
 	var off []string
+	for _, feature := range judgeLacks {
+		off = append(off, "-c", "features."+feature+"=false")
+	}
 	for _, server := range servers {
 		off = append(off, "-c", "mcp_servers."+server.Name+".enabled=false")
 	}

@@ -12,8 +12,9 @@ import (
 const (
 	recordWithin = 3 * time.Second // for the rollout to show the end of a turn that was reported
 	recordPoll   = 20 * time.Millisecond
-	drawnWithin  = 3 * time.Second // for a reported dialog, which Codex holds back after a key
-	dialogStill  = 2 * time.Second // of a screen without the prompt, before it counts as a question
+	drawnStill   = 500 * time.Millisecond // of the screen, for the last words of a turn to be on it
+	drawnWithin  = 3 * time.Second        // for a reported dialog, which Codex holds back after a key
+	dialogStill  = 2 * time.Second        // of a screen without the prompt, before it counts as a question
 
 	promptSign  = "›"
 	placeholder = "Ask Codex to do anything"
@@ -93,9 +94,11 @@ func (p *profile) followTurn(v agent.View) {
 	}
 }
 
-// lags reports whether the rollout may yet show the end of the turn.
+// lags reports whether the rollout or, without one, the screen may yet show the end of the turn.
 func (p *profile) lags(v agent.View) bool {
-	return !p.began.IsZero() && !p.record.lost && !p.record.turn.ended && v.Now.Sub(p.reported) < recordWithin
+	waited := v.Now.Sub(p.reported)
+	shown := p.record.turn.ended || p.record.lost && min(waited, v.Still()) >= drawnStill
+	return !p.began.IsZero() && !shown && waited < recordWithin
 }
 
 func (p *profile) ending(v agent.View) agent.Settled {
@@ -125,7 +128,7 @@ func promptOf(v agent.View) agent.Prompt {
 	if !v.CursorVisible || v.Row >= len(v.Rows) {
 		return agent.NoPrompt
 	}
-	if strings.TrimSpace(v.Before) == promptSign && v.Col == 2 && (!v.Drafting || strings.TrimSpace(v.After) == placeholder) {
+	if strings.TrimSpace(v.Before) == promptSign && v.Col == 2 && (!v.Drafting || strings.HasPrefix(v.After, placeholder)) {
 		return agent.Empty
 	}
 	for _, row := range slices.Backward(v.Rows[:v.Row+1]) {
