@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"time"
 
@@ -22,6 +23,9 @@ const (
 	trialWithin   = 5 * time.Minute
 	versionWithin = 20 * time.Second
 )
+
+// versionLine is too short to be a warning.
+var versionLine = regexp.MustCompile(`(?m)^.{0,30}\d\.\d.{0,40}$`)
 
 // A trial is how far one turn of the agent has come.
 type trial struct {
@@ -64,7 +68,7 @@ func doctor(in invocation) (int, error) {
 	}
 	t.trouble = cmp.Or(t.trouble, summary.Reason)
 	path, _ := exec.LookPath(o.Command[0]) // the run has found it
-	finding("agent", path+", "+agentVersion(signalled, path))
+	finding("agent", path+", "+agentVersion(signalled, o.Command))
 	finding("profile", o.Profile)
 	t.print(summary)
 	// The agent may keep the goal with its conversation.
@@ -122,12 +126,20 @@ func (t *trial) print(s goal.Summary) {
 	}
 }
 
-func agentVersion(ctx context.Context, path string) string {
-	result := workspace.RunCheck(ctx, ".", text.Quote(path)+" --version", versionWithin, nil)
-	if !result.Passed {
-		return "version unknown"
+// agentVersion asks the whole command, since its first word may be a launcher such as npx.
+func agentVersion(ctx context.Context, command []string) string {
+	var script strings.Builder
+	for _, word := range command {
+		if word == "--" {
+			break
+		}
+		script.WriteString(text.Quote(word) + " ")
 	}
-	return text.Brief(result.Output, 100)
+	result := workspace.RunCheck(ctx, ".", script.String()+"--version", versionWithin, nil)
+	if line := versionLine.FindString(result.Output); result.Passed && line != "" {
+		return text.Line(line)
+	}
+	return "version unknown"
 }
 
 func finding(name, says string) {

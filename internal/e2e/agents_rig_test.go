@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -147,12 +146,6 @@ func (r *rig) stands(status string) {
 		time.Sleep(20 * poll)
 		return false
 	})
-}
-
-// doctor runs `goalrun doctor` on an agent.
-func (r *rig) doctor(a agent) *run {
-	r.t.Helper()
-	return r.start(slices.Insert(r.commandLine(a), 1, "doctor")...)
 }
 
 // said is all that a request holds in the user's name.
