@@ -33,7 +33,7 @@ func New(environ []string) *Window {
 	return &Window{masker: text.NewMasker(environ)}
 }
 
-// Add appends a message, a tool result or a screen line, without escapes or
+// Add appends a message, a tool result or lines of the screen, without escapes or
 // secrets and ended with a newline. A huge entry loses its middle, so that it
 // cannot push out the rest. An empty one is ignored.
 func (w *Window) Add(entry string) {
@@ -87,8 +87,11 @@ func (w *Window) keep(entry string) {
 
 // isClean is a quick test that text.Clean would leave s as it is.
 func isClean(s string) bool {
-	for i := range len(s) {
-		if !suspect[s[i]] {
+	for i := 0; i < len(s); i++ {
+		for rest := s[i:]; len(rest) > 8 && !anySuspect(rest); rest = rest[8:] {
+			i += 8
+		}
+		if suspect[s[i]] == 0 {
 			continue
 		}
 		if c, _ := utf8.DecodeRuneInString(s[i:]); unicode.IsControl(c) || c == '\u2028' || c == '\u2029' {
@@ -98,11 +101,18 @@ func isClean(s string) bool {
 	return utf8.ValidString(s)
 }
 
-// suspect marks the first bytes of the characters that text.Clean changes.
-var suspect = func() (set [256]bool) {
+// anySuspect tests the first eight bytes of s with one branch.
+func anySuspect(s string) bool {
+	_ = s[7]
+	return suspect[s[0]]|suspect[s[1]]|suspect[s[2]]|suspect[s[3]]|suspect[s[4]]|suspect[s[5]]|suspect[s[6]]|suspect[s[7]] != 0
+}
+
+// suspect is 1 for the first bytes of the characters that text.Clean changes.
+var suspect = func() (set [256]uint8) {
 	for b := range ' ' {
-		set[b] = b != '\n' && b != '\t'
+		set[b] = 1
 	}
-	set[0x7f], set[0xc2], set[0xe2] = true, true, true
+	set['\n'], set['\t'] = 0, 0
+	set[0x7f], set[0xc2], set[0xe2] = 1, 1, 1
 	return set
 }()

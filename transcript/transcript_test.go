@@ -97,7 +97,7 @@ func TestConcurrentEntriesStayWhole(t *testing.T) {
 
 func TestFloodOfChineseThroughTheScreen(t *testing.T) {
 	w := New(environ)
-	s := screen.New(40, 24, screen.Hooks{Line: w.Add})
+	s := screen.New(40, 24, screen.Hooks{Lines: w.Add})
 	var output []byte
 	var want strings.Builder
 	for i := range 60000 {
@@ -158,7 +158,7 @@ func BenchmarkScreenToWindow(b *testing.B) {
 			for i := 0; len(output) < 1e6; i++ {
 				output = append(output, c.piece(i)...)
 			}
-			s := screen.New(120, 40, screen.Hooks{Line: New(environ).Add})
+			s := screen.New(120, 40, screen.Hooks{Lines: New(environ).Add})
 			b.SetBytes(int64(len(output)))
 			b.ReportAllocs()
 			start := cpuTime(b)

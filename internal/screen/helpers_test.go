@@ -31,7 +31,7 @@ func watch(cols, rows int) *watched {
 	w.Screen = New(cols, rows, Hooks{
 		OSC:   func(payload string) { w.commands = append(w.commands, payload) },
 		Reply: func(answer []byte) { w.replies += string(answer) },
-		Line:  func(line string) { w.lines = append(w.lines, line) },
+		Lines: func(lines string) { w.lines = append(w.lines, strings.Split(lines, "\n")...) },
 	})
 	return w
 }

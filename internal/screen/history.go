@@ -10,7 +10,8 @@ import "slices"
 // in the byte stream, never at the end of a write.
 
 type history struct {
-	line func(string)
+	hook  func(string)
+	batch []byte // lines that the hook has yet to get, each behind a newline
 
 	partial []byte // the rows that have left of a line that has not ended
 	fresh   bool   // some of them have not been given
@@ -25,17 +26,18 @@ type history struct {
 	reprint
 }
 
-// Flush gives Hooks.Line what is visible and has not been given. Call it when
+// Flush gives Hooks.Lines what is visible and has not been given. Call it when
 // the screen has settled. Those rows are not given again.
 func (s *Screen) Flush() {
 	s.flush()
 	s.history.endReprint()
 	s.notePrompt()
+	s.history.deliver()
 }
 
 func (s *Screen) flush() {
 	h := &s.history
-	if h.line == nil {
+	if h.hook == nil {
 		return
 	}
 	// The rows stay on the screen, so what has left of their first line must still await them.
@@ -56,7 +58,7 @@ func (s *Screen) flush() {
 // capture takes what is visible as the next frame.
 func (s *Screen) capture() {
 	h := &s.history
-	if h.line == nil {
+	if h.hook == nil {
 		return
 	}
 	if s.Alt() && h.fillBlanks(s.grid) {
@@ -124,7 +126,7 @@ func (s *Screen) release() {
 // leaveMain takes a row that scrolls off the main screen.
 func (s *Screen) leaveMain(r *row) {
 	h := &s.history
-	if h.line == nil {
+	if h.hook == nil {
 		return
 	}
 	start := len(h.partial)
@@ -194,7 +196,7 @@ func (s *Screen) beforeSwitch() {
 // scrollAlt moves the frame along with rows that scroll up by n, or down by -n.
 func (s *Screen) scrollAlt(top, bottom, n int) {
 	h := &s.history
-	if h.line == nil {
+	if h.hook == nil {
 		return
 	}
 	if h.painted || len(h.frame) != len(s.grid) {

@@ -2,8 +2,10 @@ package screen
 
 import "bytes"
 
-// maxLine is the length in bytes past which a line is given in pieces.
-const maxLine = 32 << 10
+const (
+	maxLine  = 32 << 10 // bytes past which a line is given in pieces
+	maxBatch = 8 << 10  // bytes of lines that are given together: too few for a transcript to cut them
+)
 
 // passEntry adds a row of a frame to the current line. A row of nothing but borders ends the line.
 func (h *history) passEntry(e *entry) {
@@ -40,7 +42,17 @@ func (h *history) give(line []byte) {
 		return
 	}
 	if repeated := h.repeats(line); h.fresh && !repeated {
-		h.line(string(line))
+		if len(h.batch)+len(line) > maxBatch {
+			h.deliver()
+		}
+		h.batch = append(append(h.batch, '\n'), line...)
+	}
+}
+
+func (h *history) deliver() {
+	if len(h.batch) > 0 {
+		h.hook(string(h.batch[1:]))
+		h.batch = h.batch[:0]
 	}
 }
 

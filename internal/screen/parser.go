@@ -61,6 +61,7 @@ func (s *Screen) Write(p []byte) (int, error) {
 			i += size
 		}
 	}
+	s.history.deliver()
 	return len(p), nil
 }
 

@@ -117,7 +117,7 @@ func TestMemoryIsBounded(t *testing.T) {
 	} {
 		chunk := []byte(strings.Repeat(c.repeated, 4096/len(c.repeated)))
 		before, longest := heap(), 0
-		s := New(80, 10, Hooks{Line: func(line string) { longest = max(longest, len(line)) }})
+		s := New(80, 10, Hooks{Lines: func(line string) { longest = max(longest, len(line)) }})
 		_, _ = s.Write([]byte(c.start))
 		for range sent / len(chunk) {
 			_, _ = s.Write(chunk)

@@ -33,7 +33,7 @@ type reprint struct {
 // expectReprint is called when the scrollback is erased, just before or after a clear.
 func (s *Screen) expectReprint() {
 	h := &s.history
-	if h.line == nil || h.erased && !h.painted {
+	if h.hook == nil || h.erased && !h.painted {
 		return
 	}
 	s.hold()

@@ -8,17 +8,17 @@ import "strings"
 // maxSize caps the columns and the rows, whatever a terminal claims.
 const maxSize = 2000
 
-// Hooks are called from Write, Resize and Flush, in stream order. Any may be
-// nil. They may read the Screen but must not change it.
+// Hooks are called from Write, Resize and Flush, each in stream order. Any may
+// be nil. They may read the Screen but must not change it.
 type Hooks struct {
 	// OSC gets each complete OSC string, such as "7501;state=done".
 	OSC func(payload string)
 	// Reply gets the answers to the program's queries. Leave it nil while a
 	// real terminal is attached, or the program gets two answers.
 	Reply func(answer []byte)
-	// Line gets each line that a person saw, once and in order. Blank lines
-	// are left out.
-	Line func(line string)
+	// Lines gets each line that a person saw, once and in order. Short lines
+	// come several at a time, joined by newlines. Blank lines are left out.
+	Lines func(lines string)
 }
 
 // A Screen is not safe for concurrent use.
@@ -54,7 +54,7 @@ type cursor struct {
 // New returns an empty screen. A size of zero means 80 by 24.
 func New(cols, rows int, h Hooks) *Screen {
 	s := &Screen{hooks: h}
-	s.history.line = h.Line
+	s.history.hook = h.Lines
 	s.Resize(cols, rows)
 	return s
 }
@@ -88,6 +88,7 @@ func (s *Screen) Resize(cols, rows int) {
 		s.x = min(s.x, cols-1)
 	}
 	s.cols, s.top, s.bottom = cols, 0, rows-1
+	s.history.deliver()
 }
 
 // fit gives grid n rows. It takes rows from below the cursor first, and then from the top.
