@@ -1,9 +1,9 @@
 // Package agent runs a coding agent under a PTY: it relays the agent's output,
 // tells what the agent is doing, types to it, and ends it.
 //
-// Four goroutines serve one process: relay reads the PTY, write is the only
-// one to write to it, watch asks the profile what the screen means, and reap
-// waits for the exit. What they find goes to the Host as events, in order.
+// Four goroutines serve one process: relay reads the PTY, write feeds it the
+// input that had to wait, watch asks the profile what the screen means, and
+// reap waits for the exit. What they find goes to the Host as events, in order.
 package agent
 
 import (
@@ -16,18 +16,10 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 
 	"goalrun/internal/proc"
 	"goalrun/internal/screen"
-)
-
-const (
-	readSize    = 32 << 10
-	queuedInput = 256 // writes that may wait for the agent to read
-	drainQuiet  = 50 * time.Millisecond
-	drainBytes  = 256 << 10 // more than a PTY holds: the rest is a grandchild's
 )
 
 // A Keyboard follows what the person has typed and not yet sent.
@@ -56,7 +48,10 @@ type Agent struct {
 	cmd    *exec.Cmd
 	pty    *os.File
 
-	input   chan []byte
+	inputMu sync.Mutex   // keeps one piece of input whole
+	input   chan []byte  // what the PTY did not take at once
+	queued  atomic.Int32 // pieces of that which are not yet written
+
 	poke    chan struct{}
 	exited  chan struct{} // the process is gone
 	drained chan struct{} // and so is its output
@@ -85,7 +80,7 @@ func Start(c Config) (*Agent, error) {
 		exited: make(chan struct{}), drained: make(chan struct{}),
 	}
 	a.moved, a.view.Changed = make(chan struct{}), time.Now()
-	hooks := screen.Hooks{OSC: a.osc, Line: c.Line}
+	hooks := screen.Hooks{OSC: a.osc, Lines: c.Line}
 	if c.Keyboard == nil {
 		hooks.Reply = a.reply
 	}
@@ -111,78 +106,11 @@ func Start(c Config) (*Agent, error) {
 	return a, nil
 }
 
-// openPTY returns a master on which deadlines and Close work, which creack/pty's own does not allow.
-func openPTY(cols, rows int) (master, tty *os.File, err error) {
-	blocking, tty, err := pty.Open()
-	if err != nil {
-		return nil, nil, err
-	}
-	defer blocking.Close()
-	fd := -1
-	if err = pty.Setsize(blocking, &pty.Winsize{Cols: uint16(cols), Rows: uint16(rows)}); err == nil {
-		fd, err = unix.FcntlInt(blocking.Fd(), unix.F_DUPFD_CLOEXEC, 0)
-	}
-	if err == nil {
-		err = unix.SetNonblock(fd, true)
-	}
-	if err != nil {
-		tty.Close()
-		return nil, nil, err
-	}
-	return os.NewFile(uintptr(fd), "pty"), tty, nil
-}
-
-// relay feeds the screen model first, so that the answer to a status probe is
-// on its way before the real terminal can answer anything that follows it.
-func (a *Agent) relay() {
-	defer close(a.drained)
-	buf := make([]byte, readSize)
-	for late := 0; late < drainBytes; {
-		gone := a.gone()
-		if gone {
-			_ = a.pty.SetReadDeadline(time.Now().Add(drainQuiet))
-		}
-		n, err := a.pty.Read(buf)
-		if n > 0 {
-			a.screenMu.Lock()
-			_, _ = a.screen.Write(buf[:n])
-			a.screenMu.Unlock()
-			_, _ = a.Output.Write(buf[:n]) // a terminal that has gone is noticed by its reader
-			a.wake()
-		}
-		switch {
-		case err != nil && (gone || !os.IsTimeout(err)):
-			return
-		case gone:
-			late += n
-		}
-	}
-}
-
-func (a *Agent) write() {
-	for {
-		select {
-		case p := <-a.input:
-			_, _ = a.pty.Write(p) // fails only once the agent is gone
-		case <-a.exited:
-			return
-		}
-	}
-}
-
 func (a *Agent) osc(payload string) {
 	if payload == statusProbe {
 		a.reply([]byte(probeAnswer))
 	} else if r, ok := ParseReport(payload); ok {
 		a.reports = append(a.reports[max(0, len(a.reports)-maxReports+1):], r)
-	}
-}
-
-// reply queues bytes without ever blocking: an agent that does not read them goes without.
-func (a *Agent) reply(p []byte) {
-	select {
-	case a.input <- append([]byte(nil), p...):
-	default:
 	}
 }
 
@@ -217,20 +145,4 @@ func (a *Agent) Modes() (restore, reapply []byte) {
 	a.screenMu.Lock()
 	defer a.screenMu.Unlock()
 	return a.screen.Restore(), a.screen.Reapply()
-}
-
-// canonical reports whether the agent's terminal is in line mode.
-func (a *Agent) canonical() (on bool) {
-	a.control(func(fd int) {
-		t, err := unix.IoctlGetTermios(fd, getTermios)
-		on = err == nil && t.Lflag&unix.ICANON != 0
-	})
-	return on
-}
-
-// control calls f with the master's descriptor, unless it is closed.
-func (a *Agent) control(f func(fd int)) {
-	if conn, err := a.pty.SyscallConn(); err == nil {
-		_ = conn.Control(func(fd uintptr) { f(int(fd)) })
-	}
 }

@@ -21,10 +21,7 @@ const (
 func (a *Agent) Send(p []byte) {
 	a.keyboard.Lock()
 	defer a.keyboard.Unlock()
-	select {
-	case a.input <- append([]byte(nil), p...):
-	case <-a.exited:
-	}
+	a.feed(p)
 }
 
 // key notes a person's key, which Send is about to pass on. It waits its turn
