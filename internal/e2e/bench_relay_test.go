@@ -188,7 +188,11 @@ func BenchmarkStart(b *testing.B) {
 			w = start()
 			w.await(mark)
 		}))
-		w.master.Close() // a hang-up ends it
+		if name == scriptRelay { // It outlives a hang-up.
+			w.press(enter + enter)
+			w.wait()
+		}
+		w.master.Close()
 		w.wait()
 	}
 	for range 31 {
