@@ -91,11 +91,13 @@ func (a *Agent) entered() {
 	a.wake()
 }
 
-// Listening reports whether keys now go to the agent's prompt, and not to a dialog or a picker.
+// Listening reports whether keys now go to the agent's prompt, and not to a
+// dialog or a picker. An agent that is starting counts: a person sees its prompt
+// seconds before goalrun can be sure of it.
 func (a *Agent) Listening() bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.listening()
+	return a.reading.State == Starting || a.listening()
 }
 
 func (a *Agent) listening() bool {
