@@ -107,7 +107,10 @@ func (s *story) begin() {
 	s.shown.Store(0)
 }
 
-func (s *story) typed(message string) { s.said, s.echo = "", letters(message) }
+func (s *story) typed(message string) {
+	s.said, s.echo = "", letters(message)
+	s.shown.Store(0)
+}
 
 // endTurn reads the turn off the screen if there is no record, and returns an estimate of its tokens.
 func (s *story) endTurn() (tokens int) {

@@ -78,6 +78,7 @@ func (a *Agent) look() Reading {
 	r := a.Profile.Read(v)
 	if !a.ready && (r.State == Idle || r.State == Working) {
 		a.ready = true
+		a.flush() // or its greeting would be part of the first turn
 		a.Post(Ready{})
 	}
 	if !a.inTurn && (r.Began || r.State == Working) {
@@ -86,9 +87,7 @@ func (a *Agent) look() Reading {
 	a.followDialog(v, &r)
 	if a.inTurn && r.State == Idle {
 		a.inTurn = false
-		a.screenMu.Lock()
-		a.screen.Flush()
-		a.screenMu.Unlock()
+		a.flush()
 		a.Post(r.Ending)
 	}
 	if v.Drafting && r.Prompt == Empty {
@@ -101,6 +100,12 @@ func (a *Agent) look() Reading {
 	}
 	a.reading = r
 	return r
+}
+
+func (a *Agent) flush() {
+	a.screenMu.Lock()
+	defer a.screenMu.Unlock()
+	a.screen.Flush()
 }
 
 func (a *Agent) begin(now time.Time) {
