@@ -74,6 +74,9 @@ func (m *machine) answerPlan(reply string) {
 		if m.Status == Blocked && m.Plan == nil {
 			reply = "You asked: " + m.Reason + "\nThe answer: " + reply
 		}
+		if !m.Running() {
+			m.wake()
+		}
 		m.Notes, m.Plan, m.Reason = append(slices.Clone(m.Notes), reply), nil, ""
 		m.send(KindPlanning)
 	}

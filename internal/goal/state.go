@@ -223,7 +223,7 @@ func (g Goal) Over() bool {
 
 // Asking reports whether the person's next message is for goalrun and not for the agent.
 func (s State) Asking() bool {
-	return s.Proposed != nil || s.Draft && (s.Status == Confirming || s.Status == Blocked)
+	return s.Proposed != nil || s.Draft && (s.Status == Confirming || s.Status == Blocked || s.Status == Error)
 }
 
 // Shown is the status and reason that a person sees. An open dialog shows as
