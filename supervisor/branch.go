@@ -27,7 +27,7 @@ func (r *run) branchKey() string {
 
 // switched follows the agent to another conversation, whose goal takes the place of the present one.
 func (r *run) switched(e agent.Switched) {
-	r.shown = nil // the new conversation shows nothing yet
+	r.unsure = true
 	if len(e.History) > 0 || !e.First {
 		r.story.replace(e.History)
 	}

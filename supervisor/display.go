@@ -19,6 +19,7 @@ const (
 // display is what the person is shown inside the agent, or in the panel below it.
 type display struct {
 	shown     []string
+	unsure    bool     // the agent has changed conversation, and may show anything
 	saying    []string // in the panel, until the next key
 	sayUntil  time.Time
 	sayingNow atomic.Bool // for the keyboard's goroutine
@@ -82,18 +83,21 @@ func (r *run) show() {
 	}
 	status, question := r.StatusLine(now()), r.Question()
 	lines := slices.Concat(r.saying, question)
-	if status != "" {
+	switch {
+	case status != "":
 		lines = append(lines, status)
+	case len(lines) > 0: // the last line is cut to one row, which an answer must not be
+		lines = append(lines, "no goal · any key closes this")
 	}
 	r.console.Ask(r.Asking())
 	switch {
-	case slices.Equal(lines, r.shown):
+	case slices.Equal(lines, r.shown) && !r.unsure:
 	case r.native != nil:
 		r.native.Show(status, question)
 	default:
 		r.console.Panel(lines)
 	}
-	r.shown = lines
+	r.shown, r.unsure = lines, false
 }
 
 // nextShow is when the display changes with no other cause.
