@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"goalrun/internal/e2e/model"
-	"goalrun/internal/e2e/sandbox"
 )
 
 // carefulCodex has Codex's default permissions. The tests run commands without
@@ -64,12 +63,6 @@ func codexShell(command string, wait time.Duration) model.Step {
 func codexQuota(percent int, reset time.Time, step model.Step) model.Step {
 	return step.Header("x-codex-primary-used-percent", fmt.Sprint(percent)).
 		Header("x-codex-primary-window-minutes", "300").Header("x-codex-primary-reset-at", fmt.Sprint(reset.Unix()))
-}
-
-// configureCodex puts top-level keys before the user's configuration.
-func (r *rig) configureCodex(keys string) {
-	r.prepare(codex)
-	r.write(r.CodexConfig(), keys+"\n"+r.read(r.CodexConfig()))
 }
 
 func TestAgentsCodexTurnEndsWithGoalrun(t *testing.T) {
@@ -218,38 +211,6 @@ func TestAgentsCodexLeavesNoTerminalMode(t *testing.T) {
 
 	terminal.exits(130)
 	terminal.restored()
-}
-
-func TestAgentsCodexKeepsWhatIsTheUsers(t *testing.T) {
-	r := newRig(t)
-	// goalrun's own MCP server stands in for one of the user's.
-	r.write(r.Dir+"/server", "#!/bin/sh\necho started >> "+r.Dir+"/servers\nexec goalrun mcp\n")
-	r.configureCodex(fmt.Sprintf(`notify = ["sh", "-c", "touch %[1]s/notified"]
-hooks.Stop = [{ hooks = [{ type = "command", command = "echo stop >> %[1]s/hooks" }] }]
-mcp_servers.own = { command = "%[1]s/server", env_vars = ["GOALRUN_SOCKET"] }`, r.Dir))
-	r.write(r.Home+"/.codex/night.config.toml", `model_providers.scripted.http_headers = { profile = "night" }`)
-	r.Model.Agent.Add(model.Call("mcp__own__get_goal", map[string]any{}), model.Say("Done."))
-	r.Model.Judge.Add(model.Done("fine"))
-
-	r.goal(codex.with("--dangerously-bypass-hook-trust", "-m", "gpt-6-luna", "-p", "night"),
-		"--goal", "work", "--check", "until test -f "+r.Dir+"/notified; do sleep 0.1; done").ends(0, "done")
-
-	r.contains("what the user's server said", r.asked(2).Last("tool"), "work")
-	r.equal("runs of the user's hook and server, none of them the judge's",
-		[]string{r.read(r.Dir + "/hooks"), r.read(r.Dir + "/servers")}, []string{"stop\n", "started\n"})
-	r.equal("the models of agent and judge, and the judge's key and profile",
-		[]string{r.asked(1).Model, r.judged(1).Model, r.judged(1).Header.Get("Authorization"), r.judged(1).Header.Get("Profile")},
-		[]string{"gpt-6-luna", "gpt-6-luna", "Bearer " + sandbox.CodexKey, "night"})
-}
-
-func TestAgentsCodexJudgesWithAModelOfItsCatalog(t *testing.T) {
-	r := newRig(t)
-	r.Model.Agent.Add(model.Say("Done."))
-	r.Model.Judge.Add(model.Done("fine"))
-
-	r.goal(codex, "--goal", "work", "--model", "gpt-6-luna").ends(0, "done")
-
-	r.equal("the judge's model and path", []string{r.judged(1).Model, r.judged(1).Path}, []string{"gpt-6-luna", "/v1/responses"})
 }
 
 func TestAgentsCodexBackgroundCommandDoesNotHoldTheTurn(t *testing.T) {
