@@ -7,6 +7,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
+// ListedMethod tells the run's profile that the agent has fetched the tools.
+const ListedMethod = AgentMethods + "listed"
+
 // ServeMCP serves the tools of the run on a socket over stdin and stdout, until the client leaves.
 func ServeMCP(ctx context.Context, socket, version string) error {
 	server := mcp.NewServer(&mcp.Implementation{Name: "goalrun", Version: version}, &mcp.ServerOptions{Instructions: strings.Join(Guidelines, "\n")})
@@ -22,5 +25,13 @@ func ServeMCP(ctx context.Context, socket, version string) error {
 				return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: answer}}, IsError: err != nil}, nil
 			})
 	}
+	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+			if method == "tools/list" {
+				_ = Call(ctx, socket, ListedMethod, struct{}{}, nil) // few profiles listen for it
+			}
+			return next(ctx, method, req)
+		}
+	})
 	return server.Run(ctx, &mcp.StdioTransport{})
 }

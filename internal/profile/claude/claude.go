@@ -8,7 +8,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -21,9 +20,6 @@ import (
 	"goalrun/internal/profile/kit"
 	"goalrun/internal/text"
 )
-
-// maxPaste is in characters. Claude Code's own limit is 800 UTF-16 units.
-const maxPaste = 400
 
 var syntax = kit.Syntax{
 	Names: []string{"claude", "claude-code"},
@@ -65,18 +61,6 @@ func (*profile) Traits() agent.Traits {
 		Paste:     paste,
 		Patience:  10 * time.Second,
 	}
-}
-
-// paste sends a message in pieces. A paste that is long, or has four lines,
-// reaches the model as quoted material and not as the user's own words.
-func paste(message string) string {
-	var keys strings.Builder
-	for line := range strings.Lines(message) {
-		for piece := range slices.Chunk([]rune(line), maxPaste) {
-			keys.WriteString(agent.Bracket(string(piece)))
-		}
-	}
-	return keys.String()
 }
 
 // Command takes the path of a session record as the session. It adds only flags
@@ -122,7 +106,7 @@ func (p *profile) writePlugin() (string, error) {
 		journal.WriteFile(filepath.Join(dir, "hooks", "hooks.json"), encode(object{"hooks": object{"SessionStart": hook("start"), "Stop": hook("stop")}})))
 }
 
-// Signal takes one hook. It answers nothing, since the model would be shown that.
+// Signal takes one hook, or word from the tools' server. It answers nothing, since the model would be shown that.
 func (p *profile) Signal(_ *jsonrpc2.Conn, method string, params json.RawMessage) (any, error) {
 	var hook struct {
 		Path          string `json:"transcript_path"`
@@ -137,7 +121,10 @@ func (p *profile) Signal(_ *jsonrpc2.Conn, method string, params json.RawMessage
 		p.record.follow(hook.Path, hook.Source == "resume")
 		p.Host.Post(agent.Session{ID: hook.Path})
 	}
-	p.stopped = p.stopped || method == "agent/stop"
+	p.listed = p.listed || method == control.ListedMethod
+	if method == "agent/stop" {
+		p.stopped = time.Now().Truncate(time.Millisecond)
+	}
 	p.mu.Unlock()
 	p.Host.Look()
 	return nil, nil

@@ -15,23 +15,26 @@ const (
 	recordLag  = 5 * time.Second // the longest wait for the record to hold a turn's end
 	recordPoll = 10 * time.Millisecond
 	drainGap   = 250 * time.Millisecond // between reads of the record during a turn
-	draftLag   = 300 * time.Millisecond // after an interrupt, for the old prompt to come back as a draft
+	drawLag    = 300 * time.Millisecond // for the screen to follow a report: with the last answer or, after Esc, the old prompt as a draft
+	toolsLag   = 5 * time.Second        // the longest wait for it to fetch the goal tools
 	startStill = time.Second            // before a start-up screen counts as a question
-
-	// The list of sessions has the same mark before a plain space, and starts a new one with what is typed.
-	promptMark = "❯\u00a0"
-	shellMark  = "!\u00a0"
 )
 
 // shellsLeft is what it reports, as working, when a turn is over but for background commands.
 var shellsLeft = regexp.MustCompile(`^\d+ (shell|monitor)s?\b.* still running$`)
 
+var busyTitle = regexp.MustCompile(`^[◐◑] `)
+
+const restTitle = "✳ "
+
 // A reader is what is known of one process.
 type reader struct {
 	status  kit.Status
+	reports bool // it has made one
 	ready   bool // it has been at rest
+	listed  bool // it has fetched the goal tools
 	inTurn  bool
-	stopped bool // the Stop hook has run in this turn
+	stopped time.Time // when the Stop hook last ran in this turn
 	ending  agent.Settled
 	drained time.Time
 }
@@ -40,7 +43,7 @@ func (p *profile) Read(v agent.View) agent.Reading {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	r := agent.Reading{Prompt: prompt(v)}
-	if v.Reports = plain(v.Reports); p.status.Take(v) && p.ready {
+	if v.Reports = p.plain(v, r.Prompt); p.status.Take(v) && p.ready {
 		p.begin()
 		r.Began = true
 	}
@@ -49,8 +52,12 @@ func (p *profile) Read(v agent.View) agent.Reading {
 		p.drained = v.Now
 	}
 	switch state := p.status.State; {
+	case p.status.Dialog() && p.inTurn && p.record.fault != nil && p.end(v): // the menu that follows a usage limit
+		r = agent.Reading{State: agent.Idle, Began: r.Began, Ending: p.ending, Again: recordPoll}
 	case p.status.Dialog():
-		r.State = agent.InDialog
+		if r.State = agent.InDialog; p.inTurn && v.Now.Sub(p.status.Since) < recordLag {
+			r.Again = drainGap
+		}
 	case state == "" && r.Prompt == agent.NoPrompt && slices.ContainsFunc(v.Rows, asks):
 		if r.Again = startStill - v.Still(); r.Again <= 0 {
 			r.State, r.Again = agent.InDialog, 0
@@ -62,7 +69,9 @@ func (p *profile) Read(v agent.View) agent.Reading {
 			p.begin()
 		}
 		r.State = agent.Working
-	case p.inTurn && !p.end(v.Now):
+	case !p.ready && p.Tools && !p.listed && v.Now.Sub(p.status.Since) < toolsLag: // a first request would go without them
+		r.Again = toolsLag - v.Now.Sub(p.status.Since)
+	case p.inTurn && !p.end(v):
 		r.State, r.Again = agent.Working, recordPoll
 	default:
 		p.ready, r.State, r.Ending = true, agent.Idle, p.ending
@@ -71,8 +80,13 @@ func (p *profile) Read(v agent.View) agent.Reading {
 }
 
 // plain returns the reports as they bear on the turn.
-func plain(reports []agent.Report) (kept []agent.Report) {
-	for _, r := range reports {
+func (p *profile) plain(v agent.View, at agent.Prompt) (kept []agent.Report) {
+	if p.reports = p.reports || len(v.Reports) > 0; !p.reports {
+		if state := p.byTitle(v, at); state != "" && state != p.status.State {
+			return []agent.Report{{State: state}}
+		}
+	}
+	for _, r := range v.Reports {
 		if r.State == "working" && shellsLeft.MatchString(r.Message) {
 			r.State = "done"
 		}
@@ -83,65 +97,58 @@ func plain(reports []agent.Report) (kept []agent.Report) {
 	return kept
 }
 
+// byTitle stands in for the reports of a Claude Code that makes none. Its title shows a dialog as rest.
+func (p *profile) byTitle(v agent.View, at agent.Prompt) string {
+	switch {
+	case busyTitle.MatchString(v.Title):
+		return "working"
+	case !strings.HasPrefix(v.Title, restTitle):
+		return ""
+	case at != agent.NoPrompt:
+		return "done"
+	case p.status.State == "working":
+		return "blocked"
+	}
+	return ""
+}
+
 func (p *profile) begin() {
 	p.ready, p.inTurn, p.record.turn = true, true, turn{}
 }
 
 // end closes a turn that is reported as over, unless there is more of it to wait for.
-func (p *profile) end(now time.Time) bool {
-	waited, state := now.Sub(p.status.Since), p.status.State
-	failed := state == "error" || state == "blocked"
-	recorded := (p.stopped || failed) && p.record.main.Path() != "" && !p.record.main.Lost() // its own commands leave no trace
+func (p *profile) end(v agent.View) bool {
+	file, waited := &p.record.main, v.Now.Sub(p.status.Since)
+	interrupted, failed := p.status.State == "idle", p.status.State == "error" || p.status.State == "blocked"
 	p.record.drain()
-	if state == "idle" && waited < draftLag || state != "idle" && recorded && !p.record.closed && waited < recordLag {
-		return false
-	}
 	switch {
-	case p.record.main.Path() == "":
-		p.record.main.Lose("Claude Code runs no hooks here, as with --bare, --safe-mode or disableAllHooks, so its session record is not known")
-	case recorded && state != "idle":
-		p.record.main.Verify()
+	case interrupted || file.Path() == "" || file.Lost():
+		if waited < drawLag || v.Still() < drawLag && waited < recordLag {
+			return false
+		}
+	case failed || !p.stopped.IsZero(): // else it ran a command of its own, which leaves no trace
+		// A hook of the user's may have sent it back to work after an earlier end.
+		if (p.record.closed.Before(p.stopped) || failed && p.record.fault == nil) && waited < recordLag {
+			return false
+		}
+		file.Verify()
 	}
-	p.ending = agent.Settled{Interrupted: state == "idle", Fault: p.record.fault}
+	if file.Path() == "" {
+		file.Lose("Claude Code runs no hooks here, as with --bare, --safe-mode or disableAllHooks, so its session record is not known")
+	}
+	p.ending = agent.Settled{Interrupted: interrupted, Fault: p.record.fault}
 	if failed && p.ending.Fault == nil {
-		f := fault.Classify(0, p.status.Message, now)
+		f := fault.Classify(0, p.status.Message, v.Now)
 		if p.status.Kind == "auth" {
 			f.Kind = fault.Fatal
 		}
 		p.ending.Fault = &f
 	}
-	p.inTurn, p.stopped = false, false
+	p.inTurn, p.stopped = false, time.Time{}
 	return true
 }
 
 // asks knows a row of the start-up questions that come before any report.
 func asks(row string) bool {
 	return strings.HasPrefix(strings.TrimSpace(row), "❯ ") || strings.Contains(row, "Press Enter")
-}
-
-// prompt reads the input, which stands between two rules. Claude Code hides the
-// cursor, but keeps it in place.
-func prompt(v agent.View) agent.Prompt {
-	isRule := func(row string) bool { return strings.HasPrefix(row, "─") }
-	goesOn := func(i int) bool {
-		return i >= 0 && i < len(v.Rows) && (v.Rows[i] == "" || strings.HasPrefix(v.Rows[i], "  "))
-	}
-	top, below := v.Row, v.Row+1
-	for goesOn(top) {
-		top--
-	}
-	for goesOn(below) {
-		below++
-	}
-	switch {
-	case below >= len(v.Rows) || !isRule(v.Rows[below]):
-		return agent.NoPrompt
-	case top < 0 || strings.HasPrefix(v.Rows[top], "─── ↑ "): // its start has scrolled off
-		return agent.Draft
-	case !strings.HasPrefix(v.Rows[top], promptMark) && !strings.HasPrefix(v.Rows[top], shellMark):
-		return agent.NoPrompt
-	case v.Before == promptMark && below == v.Row+1 && (v.After == "" || !v.Drafting): // a suggestion may stand behind the cursor
-		return agent.Empty
-	}
-	return agent.Draft
 }

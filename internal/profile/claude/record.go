@@ -25,8 +25,8 @@ type record struct {
 
 // A turn is what the record holds of the latest turn.
 type turn struct {
-	spoke  bool // it has begun
-	closed bool
+	spoke  bool      // it has begun
+	closed time.Time // when it last came to an end, unless it has gone on since
 	fault  *fault.Fault
 }
 
@@ -107,10 +107,10 @@ func (f *file) count(e entry) agent.Used {
 func (t *turn) note(e entry) {
 	switch {
 	case e.Type == "assistant" && e.Failed:
-		*t = turn{spoke: true, closed: true, fault: e.fault()}
+		*t = turn{spoke: true, closed: e.Timestamp, fault: e.fault()}
 	case e.Type == "assistant" || e.Type == "user":
 		*t = turn{spoke: t.spoke || e.Type == "user" && !e.IsMeta}
 	case e.Subtype == "stop_hook_summary" || e.Subtype == "turn_duration":
-		t.closed = true
+		t.closed = e.Timestamp
 	}
 }
