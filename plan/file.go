@@ -17,6 +17,7 @@ import (
 const (
 	maxFile = 1 << 20 // bytes
 	maxGoal = 32000   // characters, as for any objective
+	joiners = "\u200c\u200d\ufe0f"
 	// clockTick is longer than the step of the clock that dates files.
 	clockTick = 20 * time.Millisecond
 )
@@ -54,7 +55,7 @@ func Read(path, stamp string) (Plan, error) {
 	case err != nil:
 		return Plan{}, fmt.Errorf("cannot read plan file %s: %w; remove it and plan again", path, err)
 	}
-	lines := strings.Split(strings.TrimSpace(strings.Map(visible, content)), "\n")
+	lines := strings.Split(strings.TrimSpace(legible(content)), "\n")
 	p := parse(lines)
 	if p.Goal == "" {
 		return Plan{}, ErrNone
@@ -88,6 +89,18 @@ func load(path, stamp string) (string, error) {
 		return "", ErrNone
 	}
 	return text.Read(f, maxFile)
+}
+
+// legible keeps what is visible, and the joiners that are part of an emoji or of a word, as in Persian.
+func legible(s string) string {
+	var last rune
+	return strings.Map(func(r rune) rune {
+		if last < utf8.RuneSelf || !strings.ContainsRune(joiners, r) {
+			r = visible(r)
+		}
+		last = r
+		return r
+	}, s)
 }
 
 // visible drops characters that show as nothing or reorder their neighbours,

@@ -72,7 +72,7 @@ func TestFormsReadAlike(t *testing.T) {
 		"headings":         "## Goal\n\nG\n\n## Exit\n\n`X`\n",
 		"heading lines":    "# Goal: G\n## Exit: `X`\n",
 		"underlined":       "Goal\n====\nG\n\nExit\n----\n`X`\n",
-		"emoji":            "🎯 Goal: G\n✅ Exit: `X`\n",
+		"emoji":            "🎯 Goal: G\n✔\ufe0f Exit: `X`\n",
 		"fenced exit":      "Goal: G\nExit:\n```sh\n$ X\n```\n",
 		"all fenced":       "```\nGoal: G\nExit: `X`\n```\n",
 		"two backticks":    "Goal: G\nExit: `` X ``\n",
@@ -132,7 +132,7 @@ func TestOnlyOneCommandInBackticksIsRun(t *testing.T) {
 }
 
 func TestCommandIsKeptAsWritten(t *testing.T) {
-	for _, command := range []string{`test "$(cat a_b_c)" = '**中  文**'`, "grep -q 'Goal: x' *.md", "a && b || c; d > e"} {
+	for _, command := range []string{`test "$(cat a_b_c)" = '**中  文**'`, "grep -q 'Goal: x' *.md", "a && b || c; d > e", "grep -e 👩\u200d🎨 -e ❤\ufe0f -e می\u200cرود"} {
 		check(t, "Goal: g\nExit: `"+command+"`\n", Plan{Goal: "g", Exit: command, Command: true})
 	}
 	check(t, "Goal: g\nExit:\n```sh\nmake \\\n  test\n```\n", Plan{Goal: "g", Exit: "make test", Command: true})

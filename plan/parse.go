@@ -15,7 +15,7 @@ const listMark = `(?:[-*+] |[•·]|\d+[.)、])`
 
 var (
 	// label captures a field's opening emphasis, its name and its value.
-	label = regexp.MustCompile(`(?i)^(?:[ #\p{So}]|` + listMark + `|\[[ x]\])*([*_]*)["“]?` +
+	label = regexp.MustCompile(`(?i)^(?:[ #\p{So}` + joiners + `]|` + listMark + `|\[[ x]\])*([*_]*)["“]?` +
 		`(goal|目标|目標|exit(?: command| criteri(?:a|on))?|出口(?:命令|条件|标准)?)["”]?([*_]*) *(?:[:：](.*)|#*)$`)
 	item = regexp.MustCompile(`^` + listMark + ` *`)
 	// other matches a line that starts something else: a heading, a rule, a
