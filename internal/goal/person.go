@@ -176,16 +176,16 @@ func (e Reply) apply(m *machine) error {
 		return err
 	}
 	if proposed := m.Proposed; proposed != nil {
-		m.Proposed = nil
-		answer := plan.Classify(reply)
-		if answer == plan.Agree {
+		switch plan.Classify(reply) {
+		case plan.Agree:
 			m.start(*proposed)
-			return nil
+		case plan.Refuse:
+			m.Proposed = nil
+			m.notice("The goal stays as it was.")
+		default:
+			return errors.New("first reply yes or no: is the unfinished goal to be replaced?")
 		}
-		m.notice("The goal stays as it was.")
-		if answer == plan.Refuse || m.Over() {
-			return nil
-		}
+		return nil
 	}
 	switch {
 	case !m.Exists():

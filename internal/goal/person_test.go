@@ -31,6 +31,10 @@ func TestThePersonOutranksTheLoop(t *testing.T) {
 			moves: moves(set, ended, done, refused(Resume{}, "is done"), refused(Reply{"more"}, "is done"), do(Clear{}), refused(Resume{}, "no goal")),
 			log:   "objective judge forget", status: Cleared,
 		},
+		"another answer resumes nothing": {
+			moves: moves(set, do(Stop{}, Set{ID: "h", Text: "dig a well"}), refused(Reply{"how deep?"}, "yes or no")),
+			log:   "objective", status: Stopped,
+		},
 		"replacing asks first": {
 			moves: moves(set, round, do(Set{ID: "h", Text: "dig a well"}, Reply{"no"}, Set{ID: "h", Text: "dig a pond"}, Reply{"yes"})),
 			log:   continued(1) + " objective", status: Active, last: []string{"dig a pond"},

@@ -143,6 +143,8 @@ func (s State) StatusLine(now time.Time) string {
 		doing = "confirming: reply yes, no or a change"
 	case s.Status == Blocked || s.Status == Error:
 		doing = string(s.Status) + ": reply to go on"
+	case s.Status == Budget && s.Exhausted():
+		doing = "budget: raise it with /goal budget N"
 	case s.Status == Done:
 		doing = sum.Standing()
 	default:
