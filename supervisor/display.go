@@ -14,6 +14,9 @@ const (
 	sayFor     = 15 * time.Second // that an answer stays in the panel, if no key comes first
 	countdown  = time.Second
 	statusStep = time.Minute // of the time in the status line
+
+	// heading parts goalrun's words from the agent's.
+	heading = "──── goalrun ────"
 )
 
 // display is what the person is shown inside the agent, or in the panel below it.
@@ -81,8 +84,11 @@ func (r *run) show() {
 	if !now().Before(r.sayUntil) {
 		r.unsay()
 	}
-	status, question := r.StatusLine(now()), r.Question()
-	lines := slices.Concat(r.saying, question)
+	status, words := r.StatusLine(now()), slices.Concat(r.saying, r.Question())
+	if len(words) > 0 {
+		words = slices.Insert(words, 0, heading)
+	}
+	lines := words
 	switch {
 	case status != "":
 		lines = append(lines, status)
@@ -93,7 +99,7 @@ func (r *run) show() {
 	switch {
 	case slices.Equal(lines, r.shown) && !r.unsure:
 	case r.native != nil:
-		r.native.Show(status, question)
+		r.native.Show(status, words)
 	default:
 		r.console.Panel(lines)
 	}

@@ -66,7 +66,7 @@ func (r *run) line(line string) {
 	if rest, ok := strings.CutPrefix(line, "/goal"); ok {
 		r.typed(rest)
 	} else if err := r.step(goal.Reply{Text: line}); err != nil {
-		r.say(err.Error())
+		r.say("goalrun: " + err.Error())
 	}
 }
 

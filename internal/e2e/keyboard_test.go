@@ -81,6 +81,11 @@ func TestKeyboardVerbs(t *testing.T) {
 		s.says("/goal clear")
 		s.loses("goal 0/7")
 		s.quits()
+		r.equal("the status", r.status().Status, "cleared")
+		r.contains("the refusal", r.verb(2, "resume").printed(), "no goal")
+		if a.name != pi.name { // pi's restarts are tested with its branches.
+			r.sit(a).hasNoGoal()
+		}
 		r.lacks("what the agent got", r.received()+r.asked(2).Text(), "/goal max", "/goal stop")
 	})
 }
@@ -112,6 +117,24 @@ func TestKeyboardPastedGoalAndItsReplacement(t *testing.T) {
 		s.says("yes")
 		s.stands("done")
 		r.equal("the messages", r.asked(2).Texts("user"), []string{objective, "the new one"})
+	})
+}
+
+func TestKeyboardMessageOutranksTheVerdict(t *testing.T) {
+	forEach(t, bothInterfaces, func(r *rig, a agent) {
+		r.Model.Agent.Default(model.Say("As you say."))
+		r.Model.Judge.Default(model.Hang())
+
+		s := r.sit(a)
+		s.says("/goal work")
+		for i, message := range []string{"use tabs", "停"} {
+			r.judged(i + 1)
+			s.says(message)
+			r.equal("the message, and whether the judge's call was cancelled",
+				[]any{r.asked(i + 2).Last("user"), r.judged(i + 1).Cancelled()}, []any{message, true})
+		}
+		s.stands("goal 0/15 · stopped")
+		s.staysAt(3, 2)
 	})
 }
 
@@ -204,6 +227,8 @@ func TestKeyboardOtherInputIsNeitherEscNorADraft(t *testing.T) {
 func TestKeyboardDraftAndPickerAreLeftAlone(t *testing.T) {
 	forEach(t, bothInterfaces, func(r *rig, a agent) {
 		verdicts := []chan struct{}{make(chan struct{}), make(chan struct{}), make(chan struct{})}
+		turn := make(chan struct{})
+		r.Model.Agent.Add(model.Say("A bit."), model.Say("A bit more.").After(turn))
 		r.Model.Agent.Default(model.Say("Some of it."))
 		for _, release := range verdicts {
 			r.Model.Judge.Add(model.NotDone("not yet", "the rest").After(release))
@@ -212,11 +237,11 @@ func TestKeyboardDraftAndPickerAreLeftAlone(t *testing.T) {
 
 		s := r.sit(a, "--stall", "0")
 		s.says("/goal work")
-		waits := func(turn int, what string) {
+		waits := func(n int, what string) {
 			r.t.Helper()
-			close(verdicts[turn-1])
+			close(verdicts[n-1])
 			s.stands("waiting for " + what)
-			s.staysAt(turn, turn)
+			s.staysAt(n, n)
 		}
 
 		r.judged(1)
@@ -225,8 +250,9 @@ func TestKeyboardDraftAndPickerAreLeftAlone(t *testing.T) {
 		s.says(" and its end")
 		r.equal("the person's message", r.asked(2).Last("user"), "half a 想法 and its end")
 
-		r.judged(2)
-		s.writes("never mind")
+		s.press("never mind") // in the middle of a turn
+		close(turn)
+		s.holds("never mind")
 		waits(2, "your draft")
 		s.press("\x15")
 		r.contains("the continuation", r.asked(3).Last("user"), "1/15")

@@ -57,6 +57,7 @@ func TestPanelLeavesTheAgentsRowsAsTheyWouldBe(t *testing.T) {
 			r.until("both to hear of the size", func() bool {
 				return strings.Count(strings.Join(r.did("size"), " "), fmt.Sprintf("%dx%d", size[0], size[1]-1)) >= 2
 			})
+			p.agree("end of", "done")
 			p.each(func(p *pane) { p.enter(fmt.Sprint("turn ", i)) })
 			p.agree(fmt.Sprint("end of turn ", i), "done")
 		}
