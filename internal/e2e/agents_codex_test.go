@@ -85,7 +85,7 @@ func TestAgentsCodexOwnGoalsAreOff(t *testing.T) {
 	r.goal(codex.with("--enable", "goals", "--no-daemon"), "--goal", "work", "--no-tools").ends(0, "done")
 
 	r.contains("the request", r.asked(1).Body, "exec_command")
-	r.lacks("the request", r.asked(1).Body, "create_goal", "mcp__goalrun")
+	r.lacks("the request", r.asked(1).Body, "the goals namespace", "create_goal", "mcp__goalrun")
 }
 
 func TestAgentsCodexStartUpDialogsAreLeftAlone(t *testing.T) {
