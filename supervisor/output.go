@@ -25,6 +25,7 @@ type output struct {
 	file *os.File
 	cast *screen.Cast
 	size [2]int
+	held string // not yet recorded, since a secret may begin with it
 }
 
 // newOutput records to path, if it is not empty. A resumed run keeps its
@@ -54,7 +55,10 @@ func newOutput(c *console.Console, path string, resumed bool, cols, rows int, ma
 func (o *output) Write(p []byte) (int, error) {
 	if o.cast != nil {
 		o.mu.Lock()
-		o.cast.Output([]byte(o.masker.Mask(string(p))))
+		var masked string
+		if masked, o.held = o.masker.MaskPart(o.held + string(p)); masked != "" {
+			o.cast.Output([]byte(masked))
+		}
 		o.mu.Unlock()
 	}
 	if o.console == nil {
@@ -79,5 +83,8 @@ func (o *output) close() error {
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	if o.held != "" {
+		o.cast.Output([]byte(o.held))
+	}
 	return errors.Join(o.cast.Err(), o.file.Close())
 }

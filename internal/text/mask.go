@@ -56,3 +56,18 @@ func (m Masker) Mask(s string) string {
 	}
 	return s
 }
+
+// MaskPart is Mask for a piece of a stream. It holds back an end that may be
+// the beginning of a secret, for the caller to put before the next piece.
+func (m Masker) MaskPart(s string) (masked, held string) {
+	s = m.Mask(s)
+	cut := len(s)
+	for i := 0; i < len(m.pairs); i += 2 {
+		for start := max(0, len(s)-len(m.pairs[i])); start < cut; start++ {
+			if strings.HasPrefix(m.pairs[i], s[start:]) {
+				cut = start
+			}
+		}
+	}
+	return s[:cut], s[cut:]
+}

@@ -55,3 +55,15 @@ func TestMask(t *testing.T) {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}
 }
+
+func TestMaskPartFindsASecretAtAnySplit(t *testing.T) {
+	const stream = "a made-made-up-value, and made-"
+	m := NewMasker([]string{"API_KEY=made-up-value"})
+	for i := range len(stream) {
+		first, held := m.MaskPart(stream[:i])
+		second, held := m.MaskPart(held + stream[i:])
+		if got := first + second + held; got != "a made-[masked API_KEY], and made-" {
+			t.Errorf("split at %d: %q", i, got)
+		}
+	}
+}
