@@ -14,11 +14,16 @@ need = $(if $(call absent,$(1)),$(error not installed: $(call absent,$(1))$(2)))
 # The race detector needs a C compiler on Linux, and none on macOS.
 RACE_CC = $(if $(filter Linux,$(shell uname -s)),$(or $(firstword $(shell go env CC 2>/dev/null)),gcc))
 
-.PHONY: build dist test test-agents test-install faults eval demo lint bench test-tools
+.PHONY: build install dist test test-agents test-install faults eval demo lint bench test-tools
 
 build:
 	$(call need,go)
 	CGO_ENABLED=0 go build -trimpath -o goalrun .
+
+# With cgo on, as it is by default beside a C compiler, Go would link Linux's C library.
+install:
+	$(call need,go)
+	CGO_ENABLED=0 go install .
 
 dist: $(NFPM)
 	$(call need,go git)

@@ -118,7 +118,7 @@ func TestInstallFromThePackage(t *testing.T) {
 	r.static(usr + "/bin/goalrun")
 	r.installed(usr + "/bin")
 
-	r.contains("the man page", r.host(usr, "gzip", "-dc", "share/man/man1/goalrun.1.gz"), ".TH", "goal-file", "resume")
+	r.contains("the man page", r.host(usr, "gzip", "-dc", "share/man/man1/goalrun.1.gz"), ".TH", `\-\-goal\-file PATH`, "resume", "[$GOALRUN_MAX] (default: 15)")
 	r.contains("zsh's completion", r.read(usr+"/share/zsh/vendor-completions/_goalrun"), "#compdef goalrun")
 	r.contains("fish's completion", r.read(usr+"/share/fish/vendor_completions.d/goalrun.fish"), "complete -c goalrun")
 
@@ -129,6 +129,8 @@ func TestInstallFromThePackage(t *testing.T) {
 	bash.prompts("ready:goalrun resume ")
 	bash.press("\x15goalrun --goal-f\t")
 	bash.prompts("ready:goalrun --goal-file ")
+	bash.press("\x15goalrun --goal stop --hea\t") // A value is no verb.
+	bash.prompts("ready:goalrun --goal stop --headless ")
 	bash.enter("\x15exit")
 	bash.wait()
 }
@@ -137,7 +139,7 @@ func TestInstallFromAClone(t *testing.T) {
 	r := newRig(t)
 	clone, dir := r.Dir+"/clone", r.Home+"/go/bin"
 	r.host(r.Dir, "git", "clone", "--quiet", "file://"+r.checkout(), clone)
-	r.host(clone, "GOFLAGS=-buildvcs=auto", "CGO_ENABLED=0", "GOBIN="+dir, "go", "install", ".")
+	r.host(clone, "GOFLAGS=-buildvcs=auto", "GOBIN="+dir, "make", "install")
 	r.must(os.RemoveAll(clone))
 	if runtime.GOOS == "linux" {
 		r.static(dir + "/goalrun")
