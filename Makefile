@@ -14,7 +14,7 @@ need = $(if $(call absent,$(1)),$(error not installed: $(call absent,$(1))$(2)))
 # The race detector needs a C compiler on Linux, and none on macOS.
 RACE_CC = $(if $(filter Linux,$(shell uname -s)),$(or $(firstword $(shell go env CC 2>/dev/null)),gcc))
 
-.PHONY: build install dist test test-agents test-install faults eval demo lint bench test-tools
+.PHONY: build install dist test test-agents test-install faults eval demo picture lint bench test-tools
 
 build:
 	$(call need,go)
@@ -52,7 +52,12 @@ test-tools:
 
 demo: $(PI)
 	$(call need,go git)
+	@echo "Building goalrun. The first time, this takes a minute or two."
 	@go run ./internal/e2e/demo
+
+picture: $(PI)
+	$(call need,go git tmux)
+	go run ./internal/e2e/demo -picture docs/demo.svg
 
 lint: $(PI) $(LINT)-$(LINT_VERSION).installed
 	$(LINT) run --allow-parallel-runners --build-tags agents,install ./...

@@ -4,6 +4,7 @@ package main
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/signal"
@@ -16,7 +17,7 @@ import (
 
 const (
 	objective = "Make the tests of slug.js pass"
-	check     = "node --test"
+	check     = "node test.js"
 
 	notice = `This is the real goalrun and the real pi, in a temporary repository.
 The model is scripted: its answers and the judge's verdicts are written in
@@ -29,7 +30,14 @@ Turn 3 fixed the rest, and the check passed. The model was scripted.
 `
 )
 
+var (
+	picture = flag.String("picture", "", "film the run in tmux, and write it to this SVG `file`")
+	command = []string{"goalrun", "--goal", objective, "--check", check, "--", "pi"}
+	typed   = fmt.Sprintf("$ goalrun --goal %q --check %q -- pi", objective, check)
+)
+
 func main() {
+	flag.Parse()
 	os.Exit(sandbox.Run([]string{"."}, func(bin string) int {
 		if err := demo(bin); err != nil {
 			fmt.Fprintln(os.Stderr, "demo:", err)
@@ -47,8 +55,12 @@ func demo(bin string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, box.Close()) }()
-	if err := errors.Join(box.UsePi(), box.Write("slug.js", source), box.Write("slug.test.js", tests), box.Git()); err != nil {
+	if err := errors.Join(box.UsePi(), box.PiSettings(`"quietStartup": true`), box.Write("slug.js", source), box.Write("test.js", tests), box.Git()); err != nil {
 		return err
+	}
+	if *picture != "" {
+		script(box.Model, true)
+		return draw(box, *picture)
 	}
 	attended := term.IsTerminal(0) && term.IsTerminal(1)
 	for _, name := range []string{"TERM", "COLORTERM", "NO_COLOR"} {
@@ -58,8 +70,8 @@ func demo(bin string) (err error) {
 	}
 	script(box.Model, attended)
 
-	fmt.Printf("%s\n$ goalrun --goal %q --check %q -- pi\n", notice, objective, check)
-	cmd := box.Command("goalrun", "--goal", objective, "--check", check, "--", "pi")
+	fmt.Printf("%s\n%s\n", notice, typed)
+	cmd := box.Command(command[0], command[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("goalrun did not finish the goal: %w", err)

@@ -14,13 +14,14 @@ const source = `exports.slug = (title) =>
     .replace(" ", "-");
 `
 
-const tests = `const { test } = require("node:test");
-const { equal } = require("node:assert");
-const { slug } = require("./slug.js");
+// tests print a line each: node's own runner would fill the screen with stack traces.
+const tests = `const { slug } = require("./slug.js");
 
-test("lowers the case", () => equal(slug("Hello"), "hello"));
-test("joins all words", () => equal(slug("a b, c"), "a-b-c"));
-test("drops end marks", () => equal(slug("done!"), "done"));
+for (const [title, want] of [["Hello", "hello"], ["a b, c", "a-b-c"], ["done!", "done"]]) {
+  const got = slug(title);
+  console.log("%s slug(%j) is %j, want %j", got === want ? "ok  " : "FAIL", title, got, want);
+  if (got !== want) process.exitCode = 1;
+}
 `
 
 // script writes three turns of the agent, and the verdict on each.
