@@ -59,10 +59,22 @@ func (r *run) deliver() {
 			Held:   func(waitingFor string) { r.report(goal.Held{Turn: e.Turn, For: waitingFor}) },
 			Commit: func() (ok bool) { return r.inbox.ask(func() { ok = r.commit(e) }) && ok },
 		})
-		if err != nil && !errors.Is(err, context.Canceled) && !errors.Is(err, agent.ErrGone) {
+		switch {
+		case errors.Is(err, agent.ErrStuck):
+			r.inbox.post(func() { r.unstick(a, e) })
+		case err != nil && !errors.Is(err, context.Canceled) && !errors.Is(err, agent.ErrGone):
 			r.report(goal.Fail{Turn: e.Turn, Reason: r.masker.Mask(err.Error())})
 		}
 	})
+}
+
+// unstick gets past a dialog that outlasts its turn, without answering it.
+func (r *run) unstick(a *agent.Agent, e goal.Send) {
+	if r.agent.Load() == a && e.Turn == r.Turn {
+		r.due = &e
+		r.notice("The agent still shows the dialog of its failed turn, so it is started again on the same conversation.")
+		r.restart()
+	}
 }
 
 // commit decides, at the last moment, whether a message is typed. No turn starts that could not be judged.

@@ -117,6 +117,7 @@ type Reading struct {
 	Began  bool          // a turn began since the last Read, even if it is over by now
 	Ending Settled       // how the last turn ended; read when the state becomes Idle
 	Dialog string        // the dialog's text; empty means the bottom of the screen
+	Stuck  bool          // it is idle, but gets back to its prompt only by an answer or a restart
 	Again  time.Duration // read again after this long, even if nothing happens
 }
 

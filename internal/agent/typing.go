@@ -22,6 +22,9 @@ const (
 // ErrGone is Type's error when the agent's process ended first.
 var ErrGone = errors.New("the agent is gone")
 
+// ErrStuck is Type's error when the agent has to be started again to take a message. Nothing was typed.
+var ErrStuck = errors.New("the agent cannot get back to its prompt")
+
 // A Letter is a message to type, and what its sender wants to know of it.
 type Letter struct {
 	Text string
@@ -83,6 +86,8 @@ func (a *Agent) takeKeyboard(ctx context.Context, held func(string)) error {
 		case r.State == Starting && now.Sub(since) > readyWithin:
 			err = fmt.Errorf("the agent is not ready after two minutes; its screen:\n%s", a.Screen())
 		case r.State != Idle:
+		case r.Stuck && quiet <= 0:
+			err = ErrStuck
 		case r.Prompt == Empty && quiet <= 0:
 			return nil
 		case r.Prompt == Empty:
