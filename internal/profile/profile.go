@@ -12,6 +12,7 @@ import (
 	"goalrun/internal/agent"
 	"goalrun/internal/profile/claude"
 	"goalrun/internal/profile/codex"
+	"goalrun/internal/profile/gemini"
 	"goalrun/internal/profile/generic"
 	"goalrun/internal/profile/pi"
 )
@@ -21,8 +22,9 @@ const Generic = "generic"
 
 var profiles = map[string]func(agent.Setup) agent.Profile{
 	Generic:  generic.New,
-	"codex":  codex.New,
 	"claude": claude.New,
+	"codex":  codex.New,
+	"gemini": gemini.New,
 	"pi":     pi.New,
 }
 
