@@ -45,7 +45,15 @@ func TestKeyboardVerbs(t *testing.T) {
 		s.sees("/goal check: CMD")
 		s.says("/goal plan")
 		s.sees("Usage: /goal plan INTENT")
-		s.says("/goal resume")
+		if a.name == pi.name {
+			s.writes("/goal res")
+			s.sees("→ resume")
+			s.press("\t")
+			s.holds("/goal resume")
+			s.press(enter)
+		} else {
+			s.says("/goal resume")
+		}
 		s.sees("there is no goal")
 		s.says("/goal max 0")
 		s.sees("max must be a whole number")
@@ -57,6 +65,8 @@ func TestKeyboardVerbs(t *testing.T) {
 		r.judged(1)
 		s.says("/goal max 7")
 		s.stands("goal 0/7")
+		s.says("/goal budget 50k")
+		s.stands("/50k tokens")
 		s.says("/goal stop")
 		s.stands("stopped: /goal resume goes on")
 		r.equal("the judge's call was cancelled", r.judged(1).Cancelled(), true)

@@ -51,20 +51,23 @@ func TestPanelLeavesTheAgentsRowsAsTheyWouldBe(t *testing.T) {
 		p.alone.enter("第一")
 		p.agree("end of 第一", "done")
 
-		for i, size := range [][2]int{{47, 12}, {91, 26}} {
+		for i, size := range [][2]int{{47, 12}, {91, 26}, {31, 26}} {
 			p.under.resize(size[0], size[1])
 			p.alone.resize(size[0], size[1]-1)
 			r.until("both to hear of the size", func() bool {
 				return strings.Count(strings.Join(r.did("size"), " "), fmt.Sprintf("%dx%d", size[0], size[1]-1)) >= 2
 			})
-			p.agree("end of", "done")
+			// Narrowing alone makes tmux wrap the status row, which lifts a scrolling agent until it prints again.
+			if i < 2 || a.name == fullAgent.name {
+				p.agree("end of", "done")
+			}
 			p.each(func(p *pane) { p.enter(fmt.Sprint("turn ", i)) })
 			p.agree(fmt.Sprint("end of turn ", i), "done")
 		}
 		r.lacks("the scrollback", p.under.do("capture-pane", "-p", "-S", "-", "-E", "-1"), "goal 0/15")
 
 		p.under.enter("/goal clear")
-		r.until("the agent to get all rows", func() bool { sizes := r.did("size"); return sizes[len(sizes)-1] == "91x26" })
+		r.until("the agent to get all rows", func() bool { sizes := r.did("size"); return sizes[len(sizes)-1] == "31x26" })
 		r.lacks("the screen", p.under.text(), "goal 0/15")
 	})
 }

@@ -43,7 +43,7 @@ func TestPlanChangedAgreedAndVerified(t *testing.T) {
 	forEach(t, bothInterfaces, func(r *rig, a agent) {
 		const spec = "# Notes\r\nGoal: the spec's own\r\nExit: `true`\r\n"
 		r.write("docs/notes.md", spec)
-		r.plans("Goal: a first try\nExit: `false`\n")
+		r.plans("Goal: a first try\nExit: `false`\n" + strings.Repeat("- a stage\n", 20))
 		r.plans(notesPlan)
 		r.Model.Agent.Add(toPlan("printf 'Goal: less\\nExit: `true`\\n'"), model.Say("All done."), model.Shell("touch notes.txt"), model.Say("Saved."))
 		r.Model.Judge.Default(model.Done("it says so"))
@@ -51,6 +51,9 @@ func TestPlanChangedAgreedAndVerified(t *testing.T) {
 		s := r.sit(a)
 		s.says("/goal plan @docs/notes.md")
 		s.sees("Goal: a first try")
+		s.resize(80, 20)
+		s.sees("more lines")
+		s.sees("Reply yes to start")
 		s.sees("Plan: " + planDir(a) + "notes-plan.md")
 		s.stands("confirming")
 		r.contains("the planning message", r.asked(1).Last("user"), "implement nothing", "docs/notes.md", "read-only")

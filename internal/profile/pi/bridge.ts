@@ -5,11 +5,12 @@ import { connect, type Socket } from "node:net";
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { Usage } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext, ToolDefinition } from "@earendil-works/pi-coding-agent";
-import { type Component, isKeyRelease, matchesKey, Text, type TUI } from "@earendil-works/pi-tui";
+import { type Component, isKeyRelease, matchesKey, Text, type TUI, truncateToWidth } from "@earendil-works/pi-tui";
 
 const NAME = "goalrun";
 const CALL_TIMEOUT_MS = 10_000; // pi must never hang on a goalrun that does not answer
 const HISTORY_MESSAGES = 200;
+const PI_ROWS = 9; // of the editor, the footer and a little of the conversation
 
 type Packet = { id?: number; method?: string; params?: unknown; result?: unknown; error?: { message: string } };
 type Handlers = Record<string, (params: never) => unknown>;
@@ -113,6 +114,20 @@ function flatten(message: AgentMessage): Message {
 	}
 }
 
+// widget drops rows before the last where they do not fit. pi itself would cut off its footer, and the status with it.
+function widget(ui: TUI, lines: string[]): Component {
+	const text = new Text(lines.join("\n"), 1, 0);
+	return {
+		invalidate: () => text.invalidate(),
+		render: (width) => {
+			const rows = text.render(width);
+			const room = Math.max(ui.terminal.rows - PI_ROWS, 3);
+			if (rows.length <= room) return rows;
+			return [...rows.slice(0, room - 2), truncateToWidth(` … ${rows.length - room + 1} more lines`, width), ...rows.slice(-1)];
+		},
+	};
+}
+
 function models(ctx: ExtensionContext): string[] {
 	return ctx.modelRegistry.getAvailable().map((model) => `${model.provider}/${model.id}`);
 }
@@ -167,7 +182,7 @@ export default function (pi: ExtensionAPI): void {
 			look: () => ({ focused: editor() !== undefined, empty: ctx.ui.getEditorText() === "", idle: ctx.isIdle() }),
 			show: ({ status, question }: { status: string; question: string[] | null }) => {
 				ctx.ui.setStatus(NAME, status || undefined);
-				ctx.ui.setWidget(NAME, question ? () => new Text(question.join("\n"), 1, 0) : undefined);
+				ctx.ui.setWidget(NAME, question ? (ui: TUI) => widget(ui, question) : undefined);
 			},
 			notify: ({ text }: { text: string }) => ctx.ui.notify(text, "info"),
 			steer: ({ kind, text }: { kind: string; text: string }) =>
