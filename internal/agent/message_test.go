@@ -31,8 +31,8 @@ func TestParseReport(t *testing.T) {
 		"7501;?":                                    {},
 		"0;state=done":                              {},
 	} {
-		if got, ok := parseReport(payload); got != want || ok != (want != Report{}) {
-			t.Errorf("parseReport(%q) = %+v, %v, want %+v", payload, got, ok, want)
+		if got, ok := ParseReport(payload); got != want || ok != (want != Report{}) {
+			t.Errorf("ParseReport(%q) = %+v, %v, want %+v", payload, got, ok, want)
 		}
 	}
 }
