@@ -121,7 +121,7 @@ func leastTokens(s string) int {
 	words, han, inWord := 0, 0, false
 	for _, r := range s {
 		letter := unicode.IsLetter(r) || unicode.IsDigit(r)
-		if unicode.Is(unicode.Han, r) {
+		if r > unicode.MaxLatin1 && unicode.Is(unicode.Han, r) {
 			han++
 		} else if letter && !inWord {
 			words++

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 
@@ -36,7 +37,7 @@ func parse(answer, prompt string) (Verdict, error) {
 		return Verdict{}, fault.Fault{Kind: fault.Transient, Text: fmt.Sprintf("the judge's answer %s: %q", why, text.Brief(answer, maxExcerpt))}
 	}
 	found, doubt := objects(afterThinking(answer))
-	evidence := squeeze(prompt)
+	evidence := sync.OnceValue(func() string { return squeeze(prompt) })
 	var own []Verdict
 	quoted := false
 	for _, object := range found {
@@ -46,7 +47,7 @@ func parse(answer, prompt string) (Verdict, error) {
 			doubt = doubt || notDone.MatchString(object)
 		case !ok:
 			doubt = true
-		case (v.Done || len(found) > 1) && strings.Contains(evidence, squeeze(object)):
+		case (v.Done || len(found) > 1) && strings.Contains(evidence(), squeeze(object)):
 			quoted, doubt = true, doubt || !v.Done
 		default:
 			own = append(own, v)

@@ -41,9 +41,9 @@ const (
 // question names the keys again, since a small model forgets "done" otherwise.
 const question = `Is it met? Answer with the JSON object, with the keys "reason", "done", "blocked" and "next".`
 
-// ownTag matches whatever a model could take for one of the prompt's tags.
-var ownTag = regexp.MustCompile(`(?i)[<＜]([\s\p{Z}\p{Cf}/\\]*(?:objective|intent|exit_condition|files_at_start|files_since|` +
-	`changed_files|changes_diff|earlier_reasons|transcript|claim|warnings|checks)\b)`)
+// ownTag matches whatever, after an opening bracket, a model could take for one of the prompt's tags.
+var ownTag = regexp.MustCompile(`(?i)^[\s\p{Z}\p{Cf}/\\]*(?:objective|intent|exit_condition|files_at_start|files_since|` +
+	`changed_files|changes_diff|earlier_reasons|transcript|claim|warnings|checks)\b`)
 
 // render writes the prompt, with every cap halved the given number of times.
 //
@@ -85,7 +85,23 @@ func section(tag, data string) string {
 }
 
 // defuse swaps one character for one, so it leaves every cap as it was.
-func defuse(data string) string { return ownTag.ReplaceAllString(data, "‹$1") }
+func defuse(data string) string {
+	// The pattern is slow, so it starts only where it could match.
+	var out strings.Builder
+	for {
+		i := strings.IndexAny(data, "<＜")
+		if i < 0 {
+			return out.String() + data
+		}
+		_, size := utf8.DecodeRuneInString(data[i:])
+		if ownTag.MatchString(data[i+size:]) {
+			out.WriteString(data[:i] + "‹")
+		} else {
+			out.WriteString(data[:i+size])
+		}
+		data = data[i+size:]
+	}
+}
 
 // checks lists the failures first, so that they are the last to be left out.
 // Output is indented, so that it cannot pass for the result of another check.

@@ -38,7 +38,7 @@ type sight struct {
 func (a *Agent) watch() {
 	again := time.NewTimer(0)
 	defer again.Stop()
-	for {
+	for last := time.Now(); ; last = time.Now() {
 		select {
 		case <-a.poke:
 		case <-again.C:
@@ -46,10 +46,14 @@ func (a *Agent) watch() {
 			return
 		}
 		again.Stop()
+		time.Sleep(lookGap - time.Since(last))
+		select {
+		case <-a.poke: // this look covers it
+		default:
+		}
 		if d := a.announce().Again; d > 0 {
 			again.Reset(d)
 		}
-		time.Sleep(lookGap)
 	}
 }
 

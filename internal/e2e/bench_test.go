@@ -41,6 +41,13 @@ func BenchmarkPiTurnaround(b *testing.B) {
 	})
 }
 
+// storedKB is how much of the disk the state folder takes.
+func (r *rig) storedKB() float64 {
+	kiB, err := strconv.Atoi(strings.Fields(r.sh(`du -sk "$GOALRUN_STATE_DIR"`))[0])
+	r.must(err)
+	return float64(kiB) * 1.024
+}
+
 // BenchmarkLongRun compares early and late rounds of one goal. By round 100 the transcript is full.
 func BenchmarkLongRun(b *testing.B) {
 	const rounds = 100
@@ -51,6 +58,7 @@ func BenchmarkLongRun(b *testing.B) {
 			r.asked(round)
 		}
 		before, _ := usage.scheduled()
+		stored := r.storedKB()
 		var times []time.Duration
 		files := usage.openFiles()
 		for round := first; round < first+rounds; round++ {
@@ -58,11 +66,9 @@ func BenchmarkLongRun(b *testing.B) {
 			files = min(files, usage.openFiles()) // some are open only for a moment
 		}
 		after, _ := usage.scheduled()
-		kB, err := strconv.Atoi(strings.Fields(r.sh(`du -sk "$GOALRUN_STATE_DIR"`))[0])
-		r.must(err)
 		figures(b, fmt.Sprint("rounds-", first, "-", first+rounds), map[string]float64{
 			"ms/round": percentile(times, 50), "cpu-ms/round": inMilliseconds(after-before) / rounds,
-			"peak-MB": usage.peakMB(), "open-files": float64(files), "disk-MB": float64(kB) * 1024 / 1e6,
+			"peak-MB": usage.peakMB(), "open-files": float64(files), "disk-kB/round": (r.storedKB() - stored) / rounds,
 		})
 	}
 }
@@ -73,21 +79,28 @@ func BenchmarkIdle(b *testing.B) {
 	cases := []struct {
 		name string
 		a    agent
-		goal bool
+		goal bool // in a turn that never ends or, with rest, at a judge that never answers
+		rest bool
 		meter
 		cpu   time.Duration
 		wakes int
 	}{
 		{name: "generic", a: fullAgent}, {name: "generic-goal", a: fullAgent.with("-quiet", "-status"), goal: true},
-		{name: "pi", a: pi}, {name: "pi-goal", a: pi, goal: true},
+		{name: "pi", a: pi}, {name: "pi-goal", a: pi, goal: true, rest: true}, {name: "pi-spinner", a: pi, goal: true},
 	}
 	for i, c := range cases {
 		r := openRig(b)
-		if c.goal {
+		switch {
+		case c.rest:
+			r.Model.Agent.Add(model.Say("Finished."))
+			r.Model.Judge.Add(model.Hang())
+			r.attend(c.a, "--goal", "think")
+			r.judged(1)
+		case c.goal:
 			r.Model.Agent.Add(model.Hang())
 			r.attend(c.a, "--goal", "think")
 			r.asked(1)
-		} else {
+		default:
 			r.attend(c.a).sees(map[string]string{"generic": "Welcome", "pi": piFooter}[c.name])
 		}
 		cases[i].meter = r.latest.usage()
@@ -113,6 +126,7 @@ func BenchmarkVerbs(b *testing.B) {
 	for range runs / batch {
 		r.sh(fmt.Sprintf(`seq %d | xargs -P 20 -I N goalrun --goal 'job N' --model none --check true --settle-prompt '^ask>$' -- sh agent.sh`, batch))
 	}
+	figures(b, "stored", map[string]float64{"disk-kB/run": r.storedKB() / runs})
 	for _, verb := range []string{"version", "status", "list"} {
 		var times []time.Duration
 		for range 31 {

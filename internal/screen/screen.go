@@ -110,8 +110,10 @@ func (s *Screen) Size() (cols, rows int) { return s.cols, len(s.grid) }
 // Rows returns the text of each row, without trailing spaces.
 func (s *Screen) Rows() []string {
 	rows := make([]string, len(s.grid))
+	text := make([]byte, 0, 512)
 	for y, r := range s.grid {
-		rows[y] = strings.TrimRight(string(r.appendText(nil, 0, s.cols)), " ")
+		text = r.appendText(text[:0], 0, s.cols)
+		rows[y] = string(trimRow(text, false))
 	}
 	return rows
 }
