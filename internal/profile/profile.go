@@ -14,6 +14,7 @@ import (
 	"goalrun/internal/profile/codex"
 	"goalrun/internal/profile/gemini"
 	"goalrun/internal/profile/generic"
+	"goalrun/internal/profile/opencode"
 	"goalrun/internal/profile/pi"
 )
 
@@ -21,11 +22,12 @@ import (
 const Generic = "generic"
 
 var profiles = map[string]func(agent.Setup) agent.Profile{
-	Generic:  generic.New,
-	"claude": claude.New,
-	"codex":  codex.New,
-	"gemini": gemini.New,
-	"pi":     pi.New,
+	Generic:    generic.New,
+	"claude":   claude.New,
+	"codex":    codex.New,
+	"gemini":   gemini.New,
+	"opencode": opencode.New,
+	"pi":       pi.New,
 }
 
 // Names lists the profiles.
