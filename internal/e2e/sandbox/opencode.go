@@ -21,7 +21,10 @@ func (b *Box) UseOpencode() error {
 	b.Model.Aside(func(r *model.Request) (model.Step, bool) {
 		return model.Say("A test"), len(r.Tools) == 0 && strings.Contains(r.System, "You are a title generator")
 	})
-	return errors.Join(b.UsePinned("opencode"), b.Write(b.Home+"/.config/opencode/opencode.json", fmt.Sprintf(`{
+	// With these it believes its plug-in SDK to be installed, and does not try to fetch it.
+	dir := b.Home + "/.config/opencode/"
+	sdk := errors.Join(b.Write(dir+"node_modules/.keep", ""), b.Write(dir+"package-lock.json", `{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}`))
+	return errors.Join(sdk, b.UsePinned("opencode"), b.Write(dir+"opencode.json", fmt.Sprintf(`{
 	"$schema": "https://opencode.ai/config.json",
 	"model": "scripted/scripted-agent", "enabled_providers": ["scripted"], "share": "disabled",
 	"provider": {"scripted": {
