@@ -39,7 +39,8 @@ func (p *profile) Judge(model string) (judge.Complete, error) {
 func (p *profile) find(model string) string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if slices.Contains(p.models, model) {
+	// Until it has said which they are, any may be one. Judge is asked again before the first message.
+	if p.models == nil && !p.lost || slices.Contains(p.models, model) {
 		return model
 	}
 	for _, known := range p.models {

@@ -140,6 +140,14 @@ func TestFallsBackToTheScreenOnce(t *testing.T) {
 	kittest.Equal(t, b.host.Events[2:], []agent.Event{agent.NoRecord{Why: "opencode's events have an unknown format"}})
 }
 
+func TestJudgeKnowsItsModels(t *testing.T) {
+	b := newBench(t)
+	for model, known := range map[string]bool{"auto": true, "demo": true, "mock/demo": true, "other/demo": false} {
+		complete, err := b.Judge(model)
+		kittest.Equal(t, []any{model, complete != nil, err}, []any{model, known, nil})
+	}
+}
+
 func TestCommandAddsNoPortAndDropsTheOpening(t *testing.T) {
 	b := newBench(t, "-c", "--prompt", "hello", "--auto", "folder")
 	for session, want := range map[string]string{"": "opencode -c --prompt hello --auto folder", "ses_1": "opencode --auto folder --session ses_1"} {
