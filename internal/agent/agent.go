@@ -51,6 +51,7 @@ type Agent struct {
 	inputMu sync.Mutex   // keeps one piece of input whole
 	input   chan []byte  // what the PTY did not take at once
 	queued  atomic.Int32 // pieces of that which are not yet written
+	echoDue atomic.Bool  // a key has gone in, and nothing has come out since
 
 	poke    chan struct{}
 	exited  chan struct{} // the process is gone

@@ -13,7 +13,8 @@ const (
 	readSize    = 32 << 10
 	queuedInput = 256 // writes that may wait for the agent to read
 	drainQuiet  = 50 * time.Millisecond
-	drainBytes  = 256 << 10 // more than a PTY holds: the rest is a grandchild's
+	echoRest    = 2 * time.Millisecond // before watch is woken, whose thread would compete with a key's echo
+	drainBytes  = 256 << 10            // more than a PTY holds: the rest is a grandchild's
 )
 
 // openPTY returns a master on which deadlines and Close work, which creack/pty's own does not allow.
@@ -41,6 +42,8 @@ func openPTY(cols, rows int) (master, tty *os.File, err error) {
 // on its way before the real terminal can answer anything that follows it.
 func (a *Agent) relay() {
 	defer close(a.drained)
+	afterEcho := time.AfterFunc(0, a.wake)
+	defer afterEcho.Stop()
 	buf := make([]byte, readSize)
 	for late := 0; late < drainBytes; {
 		gone := a.gone()
@@ -53,7 +56,11 @@ func (a *Agent) relay() {
 			_, _ = a.screen.Write(buf[:n])
 			a.screenMu.Unlock()
 			_, _ = a.Output.Write(buf[:n]) // a terminal that has gone is noticed by its reader
-			a.wake()
+			if a.echoDue.Swap(false) {
+				afterEcho.Reset(echoRest)
+			} else {
+				a.wake()
+			}
 		}
 		switch {
 		case err != nil && (gone || !os.IsTimeout(err)):
@@ -101,8 +108,9 @@ func (a *Agent) offer(p []byte) bool {
 	}
 }
 
-// feed is offer that waits for room in the queue.
+// feed passes on the person's keys, and waits for room in the queue.
 func (a *Agent) feed(p []byte) {
+	a.echoDue.Store(true)
 	if a.offer(p) {
 		return
 	}
