@@ -200,3 +200,19 @@ func TestAgentsClaudeRefusedLogin(t *testing.T) {
 	r.contains("the reason", run.ends(1, "error").Reason, "a retry would not help", "401")
 	r.equal("messages", run.kinds(), []string{"objective"})
 }
+
+func TestAgentsClaudeClear(t *testing.T) {
+	r := newRig(t)
+	r.Model.Agent.Add(model.Say("Before."), model.Say("After."))
+	r.Model.Judge.Add(model.Hang(), model.Done("fine"))
+
+	terminal := r.attend(claude.agent, "--goal", "work")
+	r.judged(1)
+	terminal.types("/clear")
+	r.stands("stopped")
+	r.verb(0, "resume")
+	terminal.exits(0)
+
+	r.lacks("the new conversation", r.asked(2).Text(), "Before.")
+	r.contains("the judge's request", r.judged(2).Text(), "After.")
+}

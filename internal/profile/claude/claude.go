@@ -118,6 +118,9 @@ func (p *profile) Signal(_ *jsonrpc2.Conn, method string, params json.RawMessage
 	p.mu.Lock()
 	p.model = cmp.Or(hook.Model, p.model)
 	if hook.Path != "" && hook.Path != p.record.main.Path() {
+		if p.ready && p.record.main.Path() != "" && (hook.Source == "clear" || hook.Source == "resume") {
+			p.Host.Post(agent.Leaving{})
+		}
 		p.record.follow(hook.Path, hook.Source == "resume")
 		p.Host.Post(agent.Session{ID: hook.Path})
 	}
