@@ -32,6 +32,7 @@ var (
 	queued      = regexp.MustCompile(`^  Queued \(press`)
 	resuming    = regexp.MustCompile(`^ *[⠁-⣿] Resuming session`)
 	header      = regexp.MustCompile(`Gemini CLI v\d`)
+	offers      = regexp.MustCompile(`(?m)^● +\d+\. |^Enter to `)
 	choice      = regexp.MustCompile(`^[\s│]*● +\d+\. `)
 )
 
