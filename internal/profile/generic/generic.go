@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"goalrun/internal/agent"
-	"goalrun/internal/fault"
+	"goalrun/internal/profile/kit"
 	"goalrun/judge"
 )
 
@@ -41,10 +41,8 @@ type reader struct {
 	rested  time.Time // when the program was last seen idle and untouched
 	busy    time.Time // when a child process was last seen
 
-	report   agent.Report // the program's latest
-	reported time.Time
-	worked   bool            // it reported working in this turn
-	blocked  map[string]bool // separate records that wait for a person
+	report kit.Status
+	worked bool // it reported working in this turn
 }
 
 // New returns the generic profile.
@@ -53,7 +51,7 @@ func New(setup agent.Setup) agent.Profile { return &profile{Setup: setup} }
 func (*profile) Traits() agent.Traits { return Traits }
 
 func (p *profile) Command(string) (argv, env []string, err error) {
-	p.reader = reader{blocked: map[string]bool{}}
+	p.reader = reader{}
 	return p.Args, nil, nil
 }
 
@@ -66,14 +64,15 @@ func (p *profile) Judge(model string) (judge.Complete, error) {
 }
 
 func (p *profile) Read(v agent.View) agent.Reading {
-	began := p.takeReports(v)
+	began := p.report.Take(v)
+	p.worked = p.worked || began
 	if p.ready && p.answered(v) {
 		p.entered, began = v.Entered, true
 	}
 	p.inTurn = p.inTurn || began
 	var r agent.Reading
 	switch {
-	case p.report.State == "blocked" && p.report.Kind != "auth" || len(p.blocked) > 0:
+	case p.report.Dialog():
 		r.State = agent.InDialog
 	case p.report.State == "working":
 		r = agent.Reading{State: agent.Working, Prompt: agent.Draft}
@@ -87,27 +86,6 @@ func (p *profile) Read(v agent.View) agent.Reading {
 	r.Began = began
 	return r
 }
-
-// takeReports reports whether a turn began. A turn ends only on a change from working.
-func (p *profile) takeReports(v agent.View) (began bool) {
-	for _, report := range v.Reports {
-		switch {
-		case report.ID == "":
-			if report.State == "working" {
-				began, p.worked = began || p.report.State != "working", true
-			}
-			p.report, p.reported = report, v.Now
-		case report.State == "blocked" && len(p.blocked) < maxRecords:
-			p.blocked[report.ID] = true
-		default:
-			delete(p.blocked, report.ID)
-		}
-	}
-	return began
-}
-
-// maxRecords bounds the memory that a program's reports can take.
-const maxRecords = 64
 
 // answered reports whether the program has reacted to an Enter that began no turn yet.
 func (p *profile) answered(v agent.View) bool {
@@ -148,7 +126,7 @@ func (p *profile) turn(v agent.View) agent.Reading {
 	switch {
 	case p.worked:
 		// The program has said that it is done. Its last frame may still be on the way.
-		if since := v.Now.Sub(p.reported); min(still, since) < frameQuiet && since < 3*frameQuiet {
+		if since := v.Now.Sub(p.report.Since); min(still, since) < frameQuiet && since < 3*frameQuiet {
 			return working(frameQuiet)
 		}
 	case p.matches(v) && !holdsMessage(v):
@@ -163,7 +141,7 @@ func (p *profile) turn(v agent.View) agent.Reading {
 	case v.Spawned():
 		p.busy = v.Now
 		return working(p.Idle)
-	case min(still, v.Now.Sub(p.busy)) < long:
+	case min(still, v.Now.Sub(p.busy), v.Now.Sub(nextTry(v))) < long:
 		return working(p.Idle)
 	}
 	ending := p.ending(v)
@@ -171,28 +149,6 @@ func (p *profile) turn(v agent.View) agent.Reading {
 	r := p.idle(v)
 	r.State, r.Ending = agent.Idle, ending
 	return r
-}
-
-func (p *profile) ending(v agent.View) agent.Settled {
-	line := lastLine(v)
-	switch {
-	case p.worked && (p.report.State == "error" || p.report.State == "blocked"):
-		if p.report.Message != "" {
-			line = p.report.Message
-		}
-	case p.worked && p.report.State == "idle" && v.Escaped.After(v.Entered):
-		return agent.Settled{Interrupted: true}
-	case echoes(v, line):
-		return agent.Settled{}
-	case p.ErrorPattern != nil && p.ErrorPattern.MatchString(line):
-	case p.worked || !fault.Banner(line):
-		return agent.Settled{}
-	}
-	f := fault.Classify(0, line, v.Now)
-	if p.report.Kind == "auth" {
-		f.Kind = fault.Fatal
-	}
-	return agent.Settled{Fault: &f}
 }
 
 // idle says what stands at the prompt between turns.

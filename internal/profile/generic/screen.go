@@ -5,8 +5,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/mattn/go-runewidth"
-
 	"goalrun/internal/agent"
 	"goalrun/internal/text"
 )
@@ -43,10 +41,11 @@ func (p prompt) nothingAfter(v agent.View) bool {
 }
 
 // resembles reports whether the cursor is behind another prompt of the same
-// family, as "ask> " is to "> ". One that ends as a question does is not.
+// family, as "ask> " is to "> ", or behind the first of a program that was slow
+// to show one. One that ends as a question does is not.
 func (p prompt) resembles(v agent.View) bool {
-	sign := text.Tail(p.before, 1)
-	return strings.ContainsAny(sign, ">$#%❯›»") && strings.HasSuffix(shape(v.Before), sign) && !strings.Contains(v.Before, "?")
+	sign := text.Tail(shape(v.Before), 1)
+	return strings.ContainsAny(sign, ">$#%❯›»") && (strings.HasSuffix(p.before, sign) || !p.shown() && couldBePrompt(v)) && !strings.Contains(v.Before, "?")
 }
 
 // words is s with only its letters and digits, so that it compares alike however it was wrapped or framed.
@@ -78,26 +77,6 @@ func echoes(v agent.View, line string) bool {
 		len(line) > 2*edge && strings.Contains(message, text.Tail(line, 2*edge))
 }
 
-// lastLine is the last line of text above the cursor, with the rows that it wrapped over.
-func lastLine(v agent.View) string {
-	row := v.Row - 1
-	for row >= 0 && words(v.Rows[row]) == "" {
-		row--
-	}
-	if row < 0 {
-		return ""
-	}
-	line := v.Rows[row]
-	for ; row > 0 && words(v.Rows[row-1]) != ""; row-- {
-		gap := v.Cols - runewidth.StringWidth(v.Rows[row-1])
-		if gap > 1 {
-			break
-		}
-		line = v.Rows[row-1] + strings.Repeat(" ", max(0, gap)) + line
-	}
-	return strings.TrimSpace(line)
-}
-
 var (
 	// asks matches a line that waits for a key, a choice or a secret.
 	asks = regexp.MustCompile(`(?i)\by(es)?\s*[/|]\s*no?\b|\(y\)es|\[y\]es|\byes or no\b|是/否|` +
@@ -117,7 +96,9 @@ const (
 
 // dialog reports whether the screen looks as if it waits for an answer.
 func dialog(v agent.View) bool {
-	if line := v.Before + v.After; !echoes(v, line) && (asks.MatchString(line) || question.MatchString(v.Before) && v.Pasted.IsZero()) {
+	// Once it is sent, a message that quotes a question does not hide that question.
+	line := v.Before + v.After
+	if ours := holdsMessage(v) || !v.Pasted.IsZero() && echoes(v, line); !ours && (asks.MatchString(line) || question.MatchString(v.Before) && v.Pasted.IsZero()) {
 		return true
 	}
 	// A full-screen program hides its cursor, or parks it, while it shows a menu.
