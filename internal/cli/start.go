@@ -66,12 +66,16 @@ func (in invocation) supervise(j *journal.Journal, events ...goal.Event) (int, e
 	return code, nil
 }
 
+// heeded is worked out before any signal is caught, which would hide that it was ignored.
+var heeded = append(slices.DeleteFunc([]os.Signal{syscall.SIGINT, syscall.SIGHUP}, signal.Ignored), syscall.SIGTERM)
+
 // untilSignal returns a context that ends on a signal, but for those that
 // goalrun was told to ignore, as by nohup. A closed stdout ends nothing.
+// What ends nothing is caught all the same: the agent would inherit an ignored
+// signal, and then be deaf to Ctrl-C and to the closing of its terminal.
 func untilSignal() (context.Context, context.CancelFunc) {
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	heeded := slices.DeleteFunc([]os.Signal{syscall.SIGINT, syscall.SIGHUP}, signal.Ignored)
-	return signal.NotifyContext(context.Background(), append(heeded, syscall.SIGTERM)...)
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE, syscall.SIGINT, syscall.SIGHUP)
+	return signal.NotifyContext(context.Background(), heeded...)
 }
 
 // restart starts the agent of a run that has ended, in the run's own folder and with its own flags.
