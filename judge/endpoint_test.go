@@ -105,7 +105,7 @@ func TestBaseURLGetsThePortableRequestAndOnlyItsOwnKey(t *testing.T) {
 	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		echo, _ := json.Marshal(fmt.Sprint(r.URL.Path, " ", r.Header.Get("Authorization"), " ", string(body)))
-		io.WriteString(w, strings.Replace(completion, `"hi"`, string(echo), 1))
+		fmt.Fprint(w, strings.Replace(completion, `"hi"`, string(echo), 1))
 	})
 	const body = ` {"model":"openai/m","messages":[{"role":"system","content":"s"},{"role":"user","content":"p"}],"stream":false}`
 	for authorization, getenv := range map[string]func(string) string{"Bearer [masked GOALRUN_API_KEY]": keys, "": only("OPENAI_API_KEY", "made-up")} {
@@ -120,7 +120,7 @@ func TestBaseURLGetsThePortableRequestAndOnlyItsOwnKey(t *testing.T) {
 
 func TestContentInPartsIsJoined(t *testing.T) {
 	got, f := call(t.Context(), t, serve(t, func(w http.ResponseWriter, _ *http.Request) {
-		io.WriteString(w, "\n\n"+`{"choices":[{"message":{"content":[{"type":"text","text":"a"},{"type":"text","text":"b"}]}}]}`)
+		fmt.Fprint(w, "\n\n"+`{"choices":[{"message":{"content":[{"type":"text","text":"a"},{"type":"text","text":"b"}]}}]}`)
 	}), keys)
 	if got.Text != "ab" {
 		t.Errorf("got %q, %v", got.Text, f)
@@ -156,7 +156,7 @@ func TestFailuresAreClassified(t *testing.T) {
 		_, f := call(t.Context(), t, serve(t, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Retry-After", c.retryAfter)
 			w.WriteHeader(c.status)
-			io.WriteString(w, c.body)
+			fmt.Fprint(w, c.body)
 		}), keys)
 		onTime := c.wait == 0 && f.Until.IsZero() || c.wait > 0 && !f.Until.Before(before.Add(c.wait)) && !f.Until.After(time.Now().Add(c.wait))
 		if f.Kind != c.kind || !strings.Contains(f.Text, c.says) || strings.Contains(f.Text, "up-GOALRUN") || !onTime {
@@ -170,7 +170,7 @@ func TestRedirectStaysOnTheServer(t *testing.T) {
 	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		target := map[string]string{"away": other, "moved": "/v1/chat/completions", "loop": r.URL.Path}[strings.Split(r.URL.Path, "/")[1]]
 		if target == "" {
-			io.WriteString(w, completion)
+			fmt.Fprint(w, completion)
 			return
 		}
 		http.Redirect(w, r, target, http.StatusTemporaryRedirect)
