@@ -203,3 +203,19 @@ func TestAgentsGeminiWithoutItsRecord(t *testing.T) {
 	r.equal("notices, and whether tokens are estimated",
 		[]any{strings.Count(run.printed(), "reads the screen"), end.Fields["tokens_estimated"]}, []any{1, true})
 }
+
+// By default Gemini CLI asks a small model which one is to answer, and it never gives up on a status 500.
+func TestAgentsGeminiRoutedModelThatKeepsFailing(t *testing.T) {
+	r := newRig(t)
+	r.Model.Aside(func(req *model.Request) (model.Step, bool) {
+		return model.Say(`{"complexity_reasoning": "easy", "complexity_score": 1, "reasoning": "easy", "model_choice": "flash"}`), !req.Stream
+	})
+	r.Model.Agent.Add(model.Say("One."))
+	r.Model.Agent.Default(model.Fail(http.StatusInternalServerError, "the server had an error"))
+	r.Model.Judge.Add(model.NotDone("only one", "say two"), model.Blocked("the provider is down"))
+
+	r.goal(gemini.with("--model", "auto"), "--goal", "count", "--hang", "10s").ends(3, "blocked")
+
+	r.contains("the agent's model", r.asked(1).Model, "flash")
+	r.equal("the judge's model", r.judged(1).Model, r.asked(1).Model)
+}
