@@ -36,7 +36,7 @@ func (p *profile) ending(v agent.View) agent.Settled {
 	case i < 0:
 		return agent.Settled{}
 	default:
-		line = lines[i]
+		line = strings.TrimLeft(lines[i], " ░▒▓█") // what is left of a spinner
 	}
 	f := fault.Classify(0, line, v.Now)
 	if p.report.Kind == "auth" {
