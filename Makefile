@@ -67,11 +67,10 @@ lint: $(PI) $(LINT)-$(LINT_VERSION).installed
 
 # One package at a time, so that no benchmark competes with another. For one: make bench BENCH=Echo
 BENCH := .
-bench: $(AGENTS)
+bench: $(if $(filter . Agents%,$(BENCH)),$(AGENTS),$(PI))
 	$(call need,go git tmux script)
 	@uptime
-	CGO_ENABLED=0 go test -p 1 -tags agents -run '^$$' -bench '$(BENCH)' -benchtime 30x -timeout 60m \
-		$$(git grep -l '^func Benchmark' -- '*.go' | sed 's|^|./|; s|/[^/]*$$||' | sort -u)
+	CGO_ENABLED=0 go test -p 1 -tags agents -run '^$$' -bench '$(BENCH)' -benchtime 30x -timeout 60m ./...
 	@uptime
 
 # Each folder of internal/e2e/pins is one pinned install. Its stamp is a copy of the pins,

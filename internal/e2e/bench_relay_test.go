@@ -116,7 +116,7 @@ func redrawnFrame(n int) string {
 
 // BenchmarkRelay measures the CPU time that each relay spends on a megabyte of output.
 func BenchmarkRelay(b *testing.B) {
-	const rounds = 5
+	const rounds = 11
 	for _, kind := range []struct {
 		name  string
 		piece func(int) string
@@ -200,7 +200,7 @@ func BenchmarkStart(b *testing.B) {
 			measure(through, "ask>", func() *wire { return r.relayed(through, "read -r line").wire })
 		}
 	}
-	for range 11 {
+	for range 21 {
 		measure("pi", piFooter, func() *wire { return r.wire("pi") })
 		measure("goalrun-pi", piFooter, func() *wire { return r.wire(r.commandLine(pi)...) })
 	}
