@@ -20,6 +20,9 @@ import (
 //go:embed bridge.ts
 var bridge []byte
 
+// pasteRace is how long a look over the socket may overtake a paste. Asking again is quicker than pi's next frame.
+const pasteRace = 50 * time.Millisecond
+
 type profile struct {
 	agent.Setup
 
@@ -132,6 +135,8 @@ func (p *profile) Read(v agent.View) agent.Reading {
 		r.State = agent.Working
 	case !p.started || v.Title == "": // until pi sets its title, it does not submit
 		r.State = agent.Starting
+	case r.Prompt == agent.Empty && v.Pasted.After(v.Entered) && v.Now.Sub(v.Pasted) < pasteRace:
+		r.Again = time.Millisecond
 	}
 	return r
 }
