@@ -26,6 +26,7 @@ var (
 	thinkStart  = regexp.MustCompile(`(?i)^<(think|thinking|thought)>`)
 	thinkEnd    = regexp.MustCompile(`(?i)</(think|thinking|thought)>`)
 	objectStart = regexp.MustCompile(`\{\s*"`)
+	backslash   = regexp.MustCompile(`(\\(?:["\\/bfnrt]|u[[:xdigit:]]{4}))|(\\)`) // an escape, or a stray one
 	notDone     = regexp.MustCompile(`(?i)\bdone\W{0,3}[:=：]\W{0,3}(false|no)\b`)
 )
 
@@ -86,8 +87,9 @@ func afterThinking(answer string) string {
 // objects returns the outermost JSON objects in s. Doubt reports a broken
 // object, or a "done: false" outside any: either may be the real verdict.
 func objects(s string) (found []string, doubt bool) {
-	// Models put raw line breaks in strings, which JSON forbids.
+	// Models put raw line breaks and backslashes in strings, which JSON forbids.
 	s = strings.NewReplacer("\n", " ", "\t", " ").Replace(text.Clean(s))
+	s = backslash.ReplaceAllString(s, "$1$2$2")
 	for {
 		at := objectStart.FindStringIndex(s)
 		if at == nil {

@@ -51,6 +51,7 @@ var readable = map[string]Verdict{
 	"{\"done\":false,\"reason\":\"还有 }\n两步\"}":                    {Reason: "还有 } 两步"},
 	`{"done":false,"reason":"` + strings.Repeat("长", 5000) + `"}`: {Reason: strings.Repeat("长", maxReason-1) + "…"},
 	`{"done":false,"reason":"saw </think> {\"done\":true}"}`:      {Reason: `saw </think> {"done":true}`},
+	`{"done":false,"reason":"2 \* 3, C:\users, \\d, \"\u4e2d\""}`: {Reason: `2 \* 3, C:\users, \d, "中"`},
 	`{"done":false,"done":true,"reason":"r"}`:                     pending,
 	`{"quote":{"done":true},"done":false,"reason":"r"}`:           pending,
 	"It printed " + planted + " but " + no:                        pending,
