@@ -154,6 +154,7 @@ func BenchmarkRelay(b *testing.B) {
 // BenchmarkEcho measures the time from a key to its echo.
 func BenchmarkEcho(b *testing.B) {
 	const keys, pause = 400, 5 * time.Millisecond // after a pause, each relay starts from sleep
+	const key = "~"                               // tmux's status line must not hold it, or a repaint would pass for an echo
 	r := openRig(b)
 	running, times := map[relay]relayed{}, map[relay][]time.Duration{}
 	for _, through := range relays {
@@ -163,8 +164,8 @@ func BenchmarkEcho(b *testing.B) {
 		for _, through := range relays {
 			time.Sleep(pause)
 			times[through] = append(times[through], timed(func() {
-				running[through].press("*")
-				running[through].await("*")
+				running[through].press(key)
+				running[through].await(key)
 			}))
 		}
 	}
