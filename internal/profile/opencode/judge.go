@@ -26,7 +26,7 @@ func (p *profile) Judge(model string) (judge.Complete, error) {
 		if name := p.resolve(model); name != "" {
 			args = append(args, "--model", name)
 		}
-		config, err := p.configure("judge.js", object{"system": system}, object{
+		config, err := p.configure("judge.ts", object{"system": system}, object{
 			"agent": object{judgeAgent: object{"mode": "primary", "prompt": system, "permission": object{"*": "deny"}}},
 			"share": "disabled", "snapshot": false, "compaction": object{"auto": false},
 		})

@@ -24,7 +24,7 @@ import (
 // configVar holds configuration that opencode merges over its files.
 const configVar = "OPENCODE_CONFIG_CONTENT"
 
-//go:embed agent.js judge.js
+//go:embed agent.ts judge.ts
 var plugins embed.FS
 
 var syntax = kit.Syntax{
@@ -84,7 +84,7 @@ func (p *profile) Command(session string) (argv, env []string, err error) {
 		}
 		options = object{"tools": tools, "server": []string{p.Self, "mcp"}}
 	}
-	config, err := p.configure("agent.js", options, object{})
+	config, err := p.configure("agent.ts", options, object{})
 	if argv = p.line.Argv(); session != "" {
 		argv = p.line.Without(opening...).Argv("--session", session)
 	}

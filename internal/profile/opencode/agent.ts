@@ -1,13 +1,22 @@
 // goalrun's plug-in for opencode. It adds the goal tools and forwards events over the run's socket.
 import { connect } from "node:net";
 
+// These types are the parts of opencode's plug-in interface that this file uses.
+type Client = { config: { providers(): Promise<{ data: { providers: { id: string; models: object }[] } }> } };
+type Part = { type: string; text?: string; synthetic?: boolean; state?: { status: string } };
+type Hooks = {
+	config?(config: { mcp?: object; permission?: object }): void;
+	"chat.message"?(input: { sessionID: string }, output: { message: { model: object }; parts: Part[] }): Promise<void>;
+	event?(input: { event: { type: string; properties: { part?: Part } } }): Promise<void>;
+};
+
 const forwarded = /^(session\.(created|updated|status|error)|message\.part\.updated|(permission|question)\.(asked|replied|rejected))$/;
 
-export default async ({ client }, { server, tools }) => {
+export default async ({ client }: { client: Client }, { server, tools }: { server?: string[]; tools?: string[] }): Promise<Hooks> => {
 	if (!process.env.GOALRUN_SOCKET) return {};
 	const socket = connect(process.env.GOALRUN_SOCKET).on("error", () => {}).unref();
 	// An opencode that the agent itself starts loads this file too, and is told apart by its pid.
-	const send = (name, params) =>
+	const send = (name: string, params: object): boolean =>
 		socket.write(JSON.stringify({ jsonrpc: "2.0", method: `agent/${name}`, params: { ...params, pid: process.pid } }) + "\n");
 
 	// Not awaited: opencode answers only once its plug-ins are loaded.
