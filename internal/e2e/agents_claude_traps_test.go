@@ -19,8 +19,6 @@ func TestAgentsClaudeCountsAResponseOnce(t *testing.T) {
 	end := r.goal(claude.agent, "--goal", "work", "--model", "none", "--check", "true").ends(0, "done")
 
 	r.equal("tokens", end.TokensUsed, 2*110)
-	_, offered := r.asked(1).Tool("update_goal")
-	r.equal("the first request offers the goal tools", offered, true)
 }
 
 func TestAgentsClaudeBackgroundShell(t *testing.T) {

@@ -287,6 +287,9 @@ func TestAgentsTools(t *testing.T) {
 		end := r.goal(a, "--goal", "use the tools", "--budget", "98765", "--model", "none").ends(0, "done")
 
 		r.counts(4, 0)
+		_, offered := r.asked(1).Tool("update_goal")
+		deferred := s.name == "codex" && strings.Contains(r.asked(1).Body, "mcp__goalrun")
+		r.equal("the first request offers the tools", offered || deferred, true)
 		r.contains("get_goal's result", r.asked(3).Last("tool"), "use the tools", "98765")
 		r.equal("the objective", end.Objective, "use the tools")
 		kept()

@@ -124,7 +124,9 @@ func (p *profile) Signal(_ *jsonrpc2.Conn, method string, params json.RawMessage
 		p.record.follow(hook.Path, hook.Source == "resume")
 		p.Host.Post(agent.Session{ID: hook.Path})
 	}
-	p.listed = p.listed || method == control.ListedMethod
+	if method == control.ListedMethod && p.listed.IsZero() {
+		p.listed = time.Now()
+	}
 	if method == "agent/stop" {
 		p.stopped = time.Now().Truncate(time.Millisecond)
 	}

@@ -106,6 +106,20 @@ func TestTurnEndsOnceTheRecordHasCaughtUp(t *testing.T) {
 	kittest.Equal(t, []any{f.Kind, f.Until.Unix()}, []any{fault.UsageLimit, int64(4102444800)})
 }
 
+func TestItIsReadyOnceItHasTheTools(t *testing.T) {
+	for _, fetches := range []bool{true, false} {
+		b, wait := newBench(t), toolsLag
+		b.Tools, b.reader = true, reader{}
+		kittest.Equal(t, b.read(0, "idle").State, agent.Starting)
+		if fetches {
+			b.hook("listed")
+			b.now, wait = b.listed, adoptLag
+		}
+		kittest.Equal(t, b.read(wait-time.Millisecond).State, agent.Starting)
+		kittest.Equal(t, b.read(time.Millisecond).State, agent.Idle)
+	}
+}
+
 func TestAForkIsNotCountedAgain(t *testing.T) {
 	b := newBench(t)
 	first, second := recorded(t)

@@ -17,6 +17,7 @@ const (
 	drainGap   = 250 * time.Millisecond // between reads of the record during a turn
 	drawLag    = 300 * time.Millisecond // for the screen to follow a report: with the last answer or, after Esc, the old prompt as a draft
 	toolsLag   = 5 * time.Second        // the longest wait for it to fetch the goal tools
+	adoptLag   = 500 * time.Millisecond // from that fetch until its requests hold them, which nothing signals
 	startStill = time.Second            // before a start-up screen counts as a question
 )
 
@@ -32,8 +33,8 @@ type reader struct {
 	status  kit.Status
 	reports bool // it has made one
 	ready   bool // it has been at rest
-	listed  bool // it has fetched the goal tools
 	inTurn  bool
+	listed  time.Time // when it fetched the goal tools
 	stopped time.Time // when the Stop hook last ran in this turn
 	ending  agent.Settled
 	drained time.Time
@@ -69,14 +70,22 @@ func (p *profile) Read(v agent.View) agent.Reading {
 			p.begin()
 		}
 		r.State = agent.Working
-	case !p.ready && p.Tools && !p.listed && v.Now.Sub(p.status.Since) < toolsLag: // a first request would go without them
-		r.Again = toolsLag - v.Now.Sub(p.status.Since)
+	case !p.ready && p.Tools && v.Now.Before(p.equipped()): // a first request would go without them
+		r.Again = p.equipped().Sub(v.Now)
 	case p.inTurn && !p.end(v):
 		r.State, r.Again = agent.Working, recordPoll
 	default:
 		p.ready, r.State, r.Ending = true, agent.Idle, p.ending
 	}
 	return r
+}
+
+// equipped is when it has the goal tools, or is waited for no longer.
+func (p *profile) equipped() time.Time {
+	if p.listed.IsZero() {
+		return p.status.Since.Add(toolsLag)
+	}
+	return p.listed.Add(adoptLag)
 }
 
 // plain returns the reports as they bear on the turn.
