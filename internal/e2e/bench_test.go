@@ -28,17 +28,22 @@ func (r *rig) endless(a agent) *run {
 // time from the last byte of the model's answer to the model's next request.
 func BenchmarkPiTurnaround(b *testing.B) {
 	const warm, turns = 5, 60
-	r := openRig(b)
-	run := r.endless(pi)
-	_, err := r.Model.Agent.Wait(warm+turns, patience) // asked would poll, and so compete for the CPU
-	r.must(err)
-	var gaps []time.Duration
-	for turn := warm; turn < warm+turns; turn++ {
-		gaps = append(gaps, r.asked(turn+1).Arrived.Sub(r.asked(turn).LastByte()))
+	for _, judge := range []string{"auto", "base-url"} {
+		b.Run(judge, func(b *testing.B) {
+			r, a := openRig(b), pi
+			a.endpoint = judge == "base-url"
+			run := r.endless(a)
+			_, err := r.Model.Agent.Wait(warm+turns, patience) // asked would poll, and so compete for the CPU
+			r.must(err)
+			var gaps []time.Duration
+			for turn := warm; turn < warm+turns; turn++ {
+				gaps = append(gaps, r.asked(turn+1).Arrived.Sub(r.asked(turn).LastByte()))
+			}
+			figures(b, "goalrun", map[string]float64{
+				"median-ms": percentile(gaps, 50), "p90-ms": percentile(gaps, 90), "peak-MB": run.usage().peakMB(),
+			})
+		})
 	}
-	figures(b, "goalrun", map[string]float64{
-		"median-ms": percentile(gaps, 50), "p90-ms": percentile(gaps, 90), "peak-MB": run.usage().peakMB(),
-	})
 }
 
 // storedKB is how much of the disk the state folder takes.
