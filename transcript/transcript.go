@@ -4,7 +4,6 @@ package transcript
 import (
 	"strings"
 	"sync"
-	"unicode"
 	"unicode/utf8"
 
 	"goalrun/internal/text"
@@ -63,10 +62,7 @@ func (w *Window) Reset() {
 
 // prepare cleans before it masks, since an escape may sit inside a secret.
 func (w *Window) prepare(entry string) string {
-	if !isClean(entry) {
-		entry = text.Clean(entry)
-	}
-	return w.masker.Mask(entry)
+	return w.masker.Mask(text.Clean(entry))
 }
 
 func (w *Window) keep(entry string) {
@@ -84,35 +80,3 @@ func (w *Window) keep(entry string) {
 		w.buf = append(w.buf, '\n')
 	}
 }
-
-// isClean is a quick test that text.Clean would leave s as it is.
-func isClean(s string) bool {
-	for i := 0; i < len(s); i++ {
-		for rest := s[i:]; len(rest) > 8 && !anySuspect(rest); rest = rest[8:] {
-			i += 8
-		}
-		if suspect[s[i]] == 0 {
-			continue
-		}
-		if c, _ := utf8.DecodeRuneInString(s[i:]); unicode.IsControl(c) || c == '\u2028' || c == '\u2029' {
-			return false
-		}
-	}
-	return utf8.ValidString(s)
-}
-
-// anySuspect tests the first eight bytes of s with one branch.
-func anySuspect(s string) bool {
-	_ = s[7]
-	return suspect[s[0]]|suspect[s[1]]|suspect[s[2]]|suspect[s[3]]|suspect[s[4]]|suspect[s[5]]|suspect[s[6]]|suspect[s[7]] != 0
-}
-
-// suspect is 1 for the first bytes of the characters that text.Clean changes.
-var suspect = func() (set [256]uint8) {
-	for b := range ' ' {
-		set[b] = 1
-	}
-	set['\n'], set['\t'] = 0, 0
-	set[0x7f], set[0xc2], set[0xe2] = 1, 1, 1
-	return set
-}()

@@ -112,17 +112,6 @@ func TestFloodOfChineseThroughTheScreen(t *testing.T) {
 	check(t, w, lastCharacters(want.String()))
 }
 
-func FuzzIsClean(f *testing.F) {
-	for _, s := range []string{"plain\t\n", "中文…©", "a\r", "\x7f", "\u0085", "\u2028", "\u2029", "\xe4\xb8", "\xc2", "\x1b[m"} {
-		f.Add(s)
-	}
-	f.Fuzz(func(t *testing.T, s string) {
-		if want := text.Clean(s) == s; isClean(s) != want {
-			t.Errorf("isClean(%q) = %v", s, !want)
-		}
-	})
-}
-
 func cpuTime(b *testing.B) time.Duration {
 	var usage syscall.Rusage
 	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {

@@ -72,7 +72,7 @@ func (a *Agent) takeKeyboard(ctx context.Context, held func(string)) error {
 	)
 	for {
 		a.keyboard.Lock()
-		s := a.glance(ctx)
+		s := a.glance(ctx, true)
 		r, now := s.reading, s.view.Now
 		if r.State != state {
 			state, since = r.State, now
@@ -132,7 +132,7 @@ func (a *Agent) submit(ctx context.Context, message string) (turns int, entered 
 	steady := context.WithoutCancel(ctx)
 	var drawn time.Time
 	for {
-		s := a.glance(steady)
+		s := a.glance(steady, true)
 		r, now := s.reading, s.view.Now
 		if r.Prompt == Draft && drawn.IsZero() {
 			drawn = now
@@ -177,10 +177,11 @@ func (a *Agent) receipt(ctx context.Context, turns int) error {
 	start := time.Now()
 	for enters := 1; ; {
 		a.keyboard.Lock()
-		s := a.glance(ctx)
-		waited := s.view.Now.Sub(start)
+		waited := time.Since(start)
+		due := enters < maxEnters && waited >= time.Duration(enters)*enterAgain
+		s := a.glance(ctx, due) // a question would slow an agent that is starting its turn
 		stuck := s.turns == turns && s.reading.Prompt == Draft && !s.touched.After(s.ours)
-		if stuck && ctx.Err() == nil && enters < maxEnters && waited >= time.Duration(enters)*enterAgain {
+		if due && stuck && ctx.Err() == nil {
 			enters++
 			a.enter(turns)
 		}
@@ -203,13 +204,14 @@ func (a *Agent) undelivered(why string) error {
 	return fmt.Errorf("the message did not reach the agent: %s; its screen:\n%s", why, a.Screen())
 }
 
-// glance takes a fresh look. The result's moved channel is older than the
-// look, so that nothing which happens in between is missed.
-func (a *Agent) glance(ctx context.Context) sight {
+// glance takes a fresh look, and with ask has a native agent describe its input
+// first. The result's moved channel is older than the look, so that nothing
+// which happens in between is missed.
+func (a *Agent) glance(ctx context.Context, ask bool) sight {
 	a.mu.Lock()
 	moved, idle := a.moved, a.reading.State == Idle
 	a.mu.Unlock()
-	if native, ok := a.Profile.(Native); ok && idle {
+	if native, ok := a.Profile.(Native); ok && idle && ask {
 		native.Refresh(ctx)
 	}
 	a.mu.Lock()

@@ -6,28 +6,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
-
-// escapes matches CSI sequences, terminated control strings and short escapes.
-var escapes = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b\n]*(\x07|\x1b\\)|[ -/]*[0-~])`)
-
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u2028", "\n", "\u2029", "\n")
-
-// Clean removes escape sequences and every control character but tab and
-// newline, and makes every line end a newline. The result is valid UTF-8.
-func Clean(s string) string {
-	if strings.IndexByte(s, 0x1b) >= 0 {
-		s = escapes.ReplaceAllString(s, "")
-	}
-	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && unicode.IsControl(r) {
-			return -1
-		}
-		return r
-	}, lineEnds.Replace(s))
-}
 
 // Line is Clean on one line, with each run of white space as one space.
 func Line(s string) string {
@@ -47,6 +27,9 @@ func Head(s string, n int) string {
 
 // Tail returns the last n characters of s.
 func Tail(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
 	i := len(s)
 	for ; n > 0 && i > 0; n-- {
 		_, size := utf8.DecodeLastRuneInString(s[:i])

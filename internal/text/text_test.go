@@ -67,3 +67,14 @@ func TestMaskPartFindsASecretAtAnySplit(t *testing.T) {
 		}
 	}
 }
+
+func FuzzIsClean(f *testing.F) {
+	for _, s := range []string{"plain\t\n", "中文…©", "a\r", "\x7f", "\u0085", "\u2028", "\u2029", "\xe4\xb8", "\xc2", "\x1b[m"} {
+		f.Add(s)
+	}
+	f.Fuzz(func(t *testing.T, s string) {
+		if want := scrub(s) == s; isClean(s) != want {
+			t.Errorf("isClean(%q) = %v", s, !want)
+		}
+	})
+}

@@ -263,7 +263,11 @@ export default function (pi: ExtensionAPI): void {
 	});
 	pi.on("agent_start", () => link?.notify("agent/working"));
 	pi.on("agent_settled", (event) => link?.notify("agent/settled", { aborted: event.aborted }));
-	pi.on("message_end", async (event) => void (await ask("agent/message", flatten(event.message))));
+	pi.on("message_end", async ({ message }) => {
+		// Only an answer spends tokens, and so may call for a steer that pi must wait for.
+		if (message.role === "assistant") await ask("agent/message", flatten(message));
+		else link?.notify("agent/message", flatten(message));
+	});
 	pi.on("after_provider_response", (event) => link?.notify("agent/response", { text: event.headers["retry-after"] }));
 	pi.on("session_compact", (event) => link?.notify("agent/compacted", { usage: event.compactionEntry.usage }));
 	pi.on("model_select", (_event, ctx) => link?.notify("agent/models", { models: models(ctx) }));
