@@ -80,9 +80,11 @@ bench: $(if $(filter . Agents%,$(BENCH)),$(AGENTS),$(PI))
 	cmp -s $(lastword $^) $@ || { mkdir -p $(@D) && cp $^ $(@D) && cd $(@D) && npm ci --no-audit --no-fund --loglevel=error; }
 	cp $(lastword $^) $@
 
+PYTHON := python3
 .tools/aider/installed: internal/e2e/pins/aider/requirements.txt
-	$(call need,python3)
-	cmp -s $< $@ || { python3 -m venv $(@D) && $(@D)/bin/pip install --quiet --disable-pip-version-check -r $<; }
+	$(call need,$(PYTHON))
+	@$(PYTHON) -c 'import sys; (3, 10) <= sys.version_info < (3, 13) or sys.exit("aider needs Python 3.10 to 3.12: name one, as in make test-agents PYTHON=python3.12")'
+	cmp -s $< $@ || { $(PYTHON) -m venv $(@D) && $(@D)/bin/pip install --quiet --disable-pip-version-check -r $<; }
 	cp $< $@
 
 $(LINT)-$(LINT_VERSION).installed:
