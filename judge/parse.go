@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -23,11 +22,11 @@ const (
 )
 
 var (
-	thinkStart  = regexp.MustCompile(`(?i)^<(think|thinking|thought)>`)
-	thinkEnd    = regexp.MustCompile(`(?i)</(think|thinking|thought)>`)
-	objectStart = regexp.MustCompile(`\{\s*"`)
-	backslash   = regexp.MustCompile(`(\\(?:["\\/bfnrt]|u[[:xdigit:]]{4}))|(\\)`) // an escape, or a stray one
-	notDone     = regexp.MustCompile(`(?i)\bdone\W{0,3}[:=：]\W{0,3}(false|no)\b`)
+	thinkStart  = text.NewPattern(`(?i)^<(think|thinking|thought)>`)
+	thinkEnd    = text.NewPattern(`(?i)</(think|thinking|thought)>`)
+	objectStart = text.NewPattern(`\{\s*"`)
+	backslash   = text.NewPattern(`(\\(?:["\\/bfnrt]|u[[:xdigit:]]{4}))|(\\)`) // an escape, or a stray one
+	notDone     = text.NewPattern(`(?i)\bdone\W{0,3}[:=：]\W{0,3}(false|no)\b`)
 )
 
 // parse finds the verdict in an answer to prompt. A wrong "done" is the one
@@ -45,7 +44,7 @@ func parse(answer, prompt string) (Verdict, error) {
 		v, present, ok := verdict(object)
 		switch {
 		case !present:
-			doubt = doubt || notDone.MatchString(object)
+			doubt = doubt || notDone().MatchString(object)
 		case !ok:
 			doubt = true
 		case (v.Done || len(found) > 1) && strings.Contains(evidence(), squeeze(object)):
@@ -74,9 +73,9 @@ func parse(answer, prompt string) (Verdict, error) {
 // tag, but a closing tag in an answer that begins with its object is a quotation.
 func afterThinking(answer string) string {
 	answer = strings.TrimLeft(answer, " \t\r\n\ufeff")
-	end := thinkEnd.FindStringIndex(answer)
+	end := thinkEnd().FindStringIndex(answer)
 	switch {
-	case end == nil && thinkStart.MatchString(answer):
+	case end == nil && thinkStart().MatchString(answer):
 		return ""
 	case end == nil || strings.HasPrefix(answer, "{") || strings.HasPrefix(answer, "```"):
 		return answer
@@ -89,13 +88,13 @@ func afterThinking(answer string) string {
 func objects(s string) (found []string, doubt bool) {
 	// Models put raw line breaks and backslashes in strings, which JSON forbids.
 	s = strings.NewReplacer("\n", " ", "\t", " ").Replace(text.Clean(s))
-	s = backslash.ReplaceAllString(s, "$1$2$2")
+	s = backslash().ReplaceAllString(s, "$1$2$2")
 	for {
-		at := objectStart.FindStringIndex(s)
+		at := objectStart().FindStringIndex(s)
 		if at == nil {
-			return found, doubt || notDone.MatchString(s)
+			return found, doubt || notDone().MatchString(s)
 		}
-		doubt = doubt || notDone.MatchString(s[:at[0]])
+		doubt = doubt || notDone().MatchString(s[:at[0]])
 		s = s[at[0]:]
 		var object json.RawMessage
 		err := json.NewDecoder(strings.NewReader(s)).Decode(&object)

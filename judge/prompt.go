@@ -4,7 +4,6 @@ import (
 	"cmp"
 	_ "embed"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -42,7 +41,7 @@ const (
 const question = `Is it met? Answer with the JSON object, with the keys "reason", "done", "blocked" and "next".`
 
 // ownTag matches whatever, after an opening bracket, a model could take for one of the prompt's tags.
-var ownTag = regexp.MustCompile(`(?i)^[\s\p{Z}\p{Cf}/\\]*(?:objective|intent|exit_condition|files_at_start|files_since|` +
+var ownTag = text.NewPattern(`(?i)^[\s\p{Z}\p{Cf}/\\]*(?:objective|intent|exit_condition|files_at_start|files_since|` +
 	`changed_files|changes_diff|earlier_reasons|transcript|claim|warnings|checks)\b`)
 
 // render writes the prompt, with every cap halved the given number of times.
@@ -94,7 +93,7 @@ func defuse(data string) string {
 			return out.String() + data
 		}
 		_, size := utf8.DecodeRuneInString(data[i:])
-		if ownTag.MatchString(data[i+size:]) {
+		if ownTag().MatchString(data[i+size:]) {
 			out.WriteString(data[:i] + "‹")
 		} else {
 			out.WriteString(data[:i+size])

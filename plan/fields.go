@@ -10,7 +10,7 @@ const maxFields = 8
 func fields(lines []string, skip bool) []field {
 	var all []field
 	for i := 0; i < len(lines) && len(all) < maxFields; i++ {
-		switch m := label.FindStringSubmatch(lines[i]); {
+		switch m := label().FindStringSubmatch(lines[i]); {
 		case m != nil:
 			name := strings.ToLower(m[2])
 			f := field{goal: name == "goal" || strings.HasPrefix(name, "目"), line: i}
@@ -27,7 +27,7 @@ func fields(lines []string, skip bool) []field {
 				all = append(all, f)
 			}
 			i = f.next - 1
-		case skip && fence.MatchString(lines[i]):
+		case skip && fence().MatchString(lines[i]):
 			i = closing(lines, i)
 		case skip && strings.HasPrefix(lines[i], "<!--"):
 			for i < len(lines) && !strings.Contains(lines[i], "-->") {
@@ -43,27 +43,27 @@ func fields(lines []string, skip bool) []field {
 func (f *field) read(lines []string, value string) {
 	i, list := f.line+1, false
 	if value == "" {
-		if i < len(lines) && underline.MatchString(lines[i]) {
+		if i < len(lines) && underline().MatchString(lines[i]) {
 			i++
 		}
 		i = nextText(lines, i)
 		switch {
-		case i == len(lines) || label.MatchString(lines[i]) || strings.HasPrefix(lines[i], "#"):
+		case i == len(lines) || label().MatchString(lines[i]) || strings.HasPrefix(lines[i], "#"):
 			f.next = i
 			return
-		case fence.MatchString(lines[i]):
+		case fence().MatchString(lines[i]):
 			value, i = lines[i], i+1
 		default:
-			list = item.MatchString(lines[i])
-			value, i = item.ReplaceAllString(lines[i], ""), i+1
+			list = item().MatchString(lines[i])
+			value, i = item().ReplaceAllString(lines[i], ""), i+1
 		}
 	}
-	if fence.MatchString(value) {
+	if fence().MatchString(value) {
 		end := closing(append([]string{value}, lines[i:]...), 0) + i - 1
 		f.value = strings.TrimSpace(strings.ReplaceAll(strings.Join(lines[i:end], "\n"), " \\\n", " "))
 		f.next = nextText(lines, min(end+1, len(lines)))
 		// A block that never closes, or has a second one behind it, is not the whole answer.
-		f.fenced = end < len(lines) && (f.next == len(lines) || !more.MatchString(lines[f.next]))
+		f.fenced = end < len(lines) && (f.next == len(lines) || !more().MatchString(lines[f.next]))
 		return
 	}
 	parts := []string{value}
@@ -76,14 +76,14 @@ func (f *field) read(lines []string, value string) {
 // continues says whether line goes on with a value whose last line is prev.
 func continues(prev, line string, list bool) bool {
 	switch {
-	case line == "" || label.MatchString(line) || fence.MatchString(line):
+	case line == "" || label().MatchString(line) || fence().MatchString(line):
 		return false
-	case item.MatchString(line):
+	case item().MatchString(line):
 		return list || strings.HasSuffix(prev, ":") || strings.HasSuffix(prev, "：")
-	case span.MatchString(prev):
-		return more.MatchString(line)
+	case span().MatchString(prev):
+		return more().MatchString(line)
 	}
-	return !other.MatchString(line) && !sentenceEnd.MatchString(prev)
+	return !other().MatchString(line) && !sentenceEnd().MatchString(prev)
 }
 
 // unwrap removes emphasis or quotation marks around a whole value.

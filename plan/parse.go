@@ -1,10 +1,11 @@
 package plan
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"goalrun/internal/text"
 )
 
 // maxCommand is the longest Exit that is run, in characters: the person has
@@ -15,19 +16,19 @@ const listMark = `(?:[-*+] |[•·]|\d+[.)、])`
 
 var (
 	// label captures a field's opening emphasis, its name and its value.
-	label = regexp.MustCompile(`(?i)^(?:[ #\p{So}` + joiners + `]|` + listMark + `|\[[ x]\])*([*_]*)["“]?` +
+	label = text.NewPattern(`(?i)^(?:[ #\p{So}` + joiners + `]|` + listMark + `|\[[ x]\])*([*_]*)["“]?` +
 		`(goal|目标|目標|exit(?: command| criteri(?:a|on))?|出口(?:命令|条件|标准)?)["”]?([*_]*) *(?:[:：](.*)|#*)$`)
-	item = regexp.MustCompile(`^` + listMark + ` *`)
+	item = text.NewPattern(`^` + listMark + ` *`)
 	// other matches a line that starts something else: a heading, a rule, a
 	// table, bold text or a short label.
-	other = regexp.MustCompile(`^(?:#|\||<!--|\*\*|[-=_*]{3,}$|[\pL\pN ]{1,24}(?:：|: |:$))`)
+	other = text.NewPattern(`^(?:#|\||<!--|\*\*|[-=_*]{3,}$|[\pL\pN ]{1,24}(?:：|: |:$))`)
 	// more matches a line that adds to the command on the line above.
-	more        = regexp.MustCompile("^(?:`|&&|\\|\\||(?i:and|or|but|plus|then)\\b|且|并|或|以及)")
-	sentenceEnd = regexp.MustCompile(`[.!?。！？]$`)
-	underline   = regexp.MustCompile(`^[-=]{3,}$`)
-	fence       = regexp.MustCompile("^(?:```+|~~~+)[^`]*$")
-	span        = regexp.MustCompile("^[*_]*(`+)([^`](?:.*[^`])?)(`+)[*_]*[.。]?$")
-	placeholder = regexp.MustCompile(`^<[^<>]*>$`)
+	more        = text.NewPattern("^(?:`|&&|\\|\\||(?i:and|or|but|plus|then)\\b|且|并|或|以及)")
+	sentenceEnd = text.NewPattern(`[.!?。！？]$`)
+	underline   = text.NewPattern(`^[-=]{3,}$`)
+	fence       = text.NewPattern("^(?:```+|~~~+)[^`]*$")
+	span        = text.NewPattern("^[*_]*(`+)([^`](?:.*[^`])?)(`+)[*_]*[.。]?$")
+	placeholder = text.NewPattern(`^<[^<>]*>$`)
 )
 
 // field is one labelled value.
@@ -65,7 +66,7 @@ func choose(lines []string, all []field) Plan {
 		all = all[1:] // a title that reads "Goal: ..."
 	}
 	var p Plan
-	if i := slices.IndexFunc(all, func(f field) bool { return f.goal }); i >= 0 && !placeholder.MatchString(all[i].value) {
+	if i := slices.IndexFunc(all, func(f field) bool { return f.goal }); i >= 0 && !placeholder().MatchString(all[i].value) {
 		p.Goal = strings.Join(strings.Fields(all[i].value), " ")
 	}
 	i := slices.IndexFunc(all, func(f field) bool { return !f.goal })
@@ -91,14 +92,14 @@ func choose(lines []string, all []field) Plan {
 func command(f field) string {
 	cmd := f.value
 	if !f.fenced {
-		m := span.FindStringSubmatch(cmd)
+		m := span().FindStringSubmatch(cmd)
 		if m == nil || m[1] != m[3] || strings.Contains(m[2], m[1]) {
 			return ""
 		}
 		cmd = m[2]
 	}
 	cmd = strings.TrimPrefix(strings.TrimSpace(cmd), "$ ")
-	if strings.Contains(cmd, "\n") || strings.HasPrefix(cmd, "#") || placeholder.MatchString(cmd) || utf8.RuneCountInString(cmd) > maxCommand {
+	if strings.Contains(cmd, "\n") || strings.HasPrefix(cmd, "#") || placeholder().MatchString(cmd) || utf8.RuneCountInString(cmd) > maxCommand {
 		return ""
 	}
 	return cmd

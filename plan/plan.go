@@ -8,7 +8,6 @@ package plan
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"goalrun/internal/text"
@@ -40,16 +39,16 @@ type Request struct {
 }
 
 var (
-	slugWord = regexp.MustCompile(`[\pL\pN][\pL\pN\pM]*`)
+	slugWord = text.NewPattern(`[\pL\pN][\pL\pN\pM]*`)
 	// fileWord captures the bare name of an @file, without folders or extension.
-	fileWord = regexp.MustCompile(`@(?:\S*/)?([^\s/]*?)(?:\.[A-Za-z]+)?(?:\s|$)`)
+	fileWord = text.NewPattern(`@(?:\S*/)?([^\s/]*?)(?:\.[A-Za-z]+)?(?:\s|$)`)
 )
 
 // Path returns the file in dir for the plan of an intent. It is never named
 // like a file that the intent refers to, since that one must stay unchanged.
 func Path(dir, intent string) string {
 	intent = text.Line(intent)
-	name := slug(fileWord.ReplaceAllString(intent, "$1 "))
+	name := slug(fileWord().ReplaceAllString(intent, "$1 "))
 	if name == "" {
 		name = "plan"
 	}
@@ -60,7 +59,7 @@ func Path(dir, intent string) string {
 }
 
 func slug(s string) string {
-	all := strings.Join(slugWord.FindAllString(strings.ToLower(s), slugLength), "-")
+	all := strings.Join(slugWord().FindAllString(strings.ToLower(s), slugLength), "-")
 	short := text.Head(all, slugLength)
 	if i := strings.LastIndexByte(short, '-'); i > 0 && short != all && all[len(short)] != '-' {
 		return short[:i]

@@ -3,7 +3,6 @@ package agent
 import (
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 
 	"goalrun/internal/text"
@@ -11,11 +10,11 @@ import (
 
 var (
 	// A message that begins otherwise may be a command: /model, !rm, #note, {.
-	plainStart = regexp.MustCompile(`^[\pL\pN]`)
+	plainStart = text.NewPattern(`^[\pL\pN]`)
 	// These words alone end some agents.
-	quitWord = regexp.MustCompile(`(?i)^(exit|quit|q)$`)
+	quitWord = text.NewPattern(`(?i)^(exit|quit|q)$`)
 	// After these, Enter continues the line or picks a completion.
-	openEnd = regexp.MustCompile(`(\\|(^|\s)[@$#/:]\S*)$`)
+	openEnd = text.NewPattern(`(\\|(^|\s)[@$#/:]\S*)$`)
 )
 
 // Bracket wraps text in a bracketed paste.
@@ -24,10 +23,10 @@ func Bracket(s string) string { return "\x1b[200~" + s + "\x1b[201~" }
 // disarm returns a message on which no agent acts by itself.
 func disarm(message string) string {
 	message = strings.TrimSpace(text.Clean(message))
-	if !plainStart.MatchString(message) || quitWord.MatchString(message) {
+	if !plainStart().MatchString(message) || quitWord().MatchString(message) {
 		message = "Message: " + message
 	}
-	if openEnd.MatchString(message) {
+	if openEnd().MatchString(message) {
 		message += " "
 	}
 	return message

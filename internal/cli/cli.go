@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -80,7 +79,7 @@ func newApp(bind func(action) cli.ActionFunc) *cli.App {
 }
 
 var (
-	flagWord = regexp.MustCompile(`^--?([a-zA-Z][\w-]*)(=|$)`)
+	flagWord = text.NewPattern(`^--?([a-zA-Z][\w-]*)(=|$)`)
 	switches = []string{"json", "headless", "yes", "no-tools", "follow", "f", "help", "h"}
 )
 
@@ -92,7 +91,7 @@ func arrange(app *cli.App, args []string) (parsed, words, rest []string) {
 	}
 	var flags []string
 	for i := 0; i < len(args); i++ {
-		switch flag := flagWord.FindStringSubmatch(args[i]); {
+		switch flag := flagWord().FindStringSubmatch(args[i]); {
 		case flag == nil:
 			words = append(words, args[i])
 		case flag[2] == "" && !slices.Contains(switches, flag[1]) && i+1 < len(args):

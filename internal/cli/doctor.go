@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
 	"strings"
 	"time"
 
@@ -25,7 +24,7 @@ const (
 )
 
 // versionLine is too short to be a warning.
-var versionLine = regexp.MustCompile(`(?m)^.{0,30}\d\.\d.{0,40}$`)
+var versionLine = text.NewPattern(`(?m)^.{0,30}\d\.\d.{0,40}$`)
 
 // A trial is how far one turn of the agent has come.
 type trial struct {
@@ -136,7 +135,7 @@ func agentVersion(ctx context.Context, command []string) string {
 		script.WriteString(text.Quote(word) + " ")
 	}
 	result := workspace.RunCheck(ctx, ".", script.String()+"--version", versionWithin, nil)
-	if line := versionLine.FindString(result.Output); result.Passed && line != "" {
+	if line := versionLine().FindString(result.Output); result.Passed && line != "" {
 		return text.Line(line)
 	}
 	return "version unknown"

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"goalrun/internal/journal"
@@ -95,7 +94,7 @@ func labelled(label string, items []string) (lines []string) {
 }
 
 // markup matches what Markdown would act on. An underscore inside a word is text already.
-var markup = regexp.MustCompile("[\\\\`*\\[\\]<>|&~]|\\b_|_\\b|^[#+=-]")
+var markup = text.NewPattern("[\\\\`*\\[\\]<>|&~]|\\b_|_\\b|^[#+=-]")
 
 // plain returns s as one line of Markdown that shows as it is written.
-func plain(s string) string { return markup.ReplaceAllString(text.Line(s), `\$0`) }
+func plain(s string) string { return markup().ReplaceAllString(text.Line(s), `\$0`) }

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 
 	"goalrun/internal/goal"
 	"goalrun/internal/text"
@@ -145,12 +144,12 @@ func (c ToolCall) Send(ctx context.Context, socket string) (result string, err e
 }
 
 var (
-	toolName    = regexp.MustCompile(`(^|[^a-zA-Z])(get|create|update)_goal$`)
-	toolCommand = regexp.MustCompile(`\btool +(get|create|update)_goal\b`)
+	toolName    = text.NewPattern(`(^|[^a-zA-Z])(get|create|update)_goal$`)
+	toolCommand = text.NewPattern(`\btool +(get|create|update)_goal\b`)
 )
 
 // IsGoalTool reports whether an agent's tool call is one of the goal tools,
 // by any prefix or through a shell.
 func IsGoalTool(name, args string) bool {
-	return toolName.MatchString(name) || toolCommand.MatchString(args)
+	return toolName().MatchString(name) || toolCommand().MatchString(args)
 }

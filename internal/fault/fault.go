@@ -3,7 +3,6 @@
 package fault
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -41,8 +40,8 @@ func (f Fault) Error() string { return f.Text }
 
 // words compiles a pattern that ignores case, and in which a space also
 // stands for the _ or - of an error code, or the nothing of a class name.
-func words(pattern string) *regexp.Regexp {
-	return regexp.MustCompile(`(?i)` + strings.ReplaceAll(pattern, " ", `[ _-]?`))
+func words(pattern string) text.Pattern {
+	return text.NewPattern(`(?i)` + strings.ReplaceAll(pattern, " ", `[ _-]?`))
 }
 
 var (
@@ -52,7 +51,7 @@ var (
 	billing = words(`insufficient (quota|balance|credits?|funds)|credit balance|spend(ing)? (limit|cap)|organization usage limit|` +
 		`billing (error|hard limit|not active)|payment required|(out of|more) credits|specified api usage limits|usage not included|budget (has been )?exceeded`)
 	subscription = words(`usage limit reached|hit your usage limit`)
-	dailyID      = regexp.MustCompile(`[a-z]PerDay`)
+	dailyID      = text.NewPattern(`[a-z]PerDay`)
 	usage        = words(`usage limit reached|per day|\b[rt]pd\b|(daily|weekly|monthly|session|\d hour) (\w+ )?(limit|quota)|(hit|reached) your .{0,30}limit|out of extra usage|quota will reset`)
 	perMinute    = words(`per (min|sec)|\b[rt]pm\b|(hit|reached) your (\w+ )?(rate|concurrency) limit`)
 	throttled    = words(`not your usage limit|retry delay|retry in \d|resource (has been )?exhausted|docs/rate limits|quota (exceeded for|metric)`)
@@ -63,7 +62,7 @@ var (
 		`invalid request error|bad request|model not found|not found error|unknown (model|provider)|no model selected|issue with the selected model`)
 
 	// statusIn finds an HTTP status where errors put one, and no other number.
-	statusIn = regexp.MustCompile(`(?i)(?:^\W*|\b(?:error|status|code|http(?:/[\d.]+)?|rejected|status_?code)["':=( ]+)([45]\d\d)(?:$|[^\w.]|\.(?:\D|$))`)
+	statusIn = text.NewPattern(`(?i)(?:^\W*|\b(?:error|status|code|http(?:/[\d.]+)?|rejected|status_?code)["':=( ]+)([45]\d\d)(?:$|[^\w.]|\.(?:\D|$))`)
 )
 
 // Classify sorts an error that an agent or a provider reported. The status is
@@ -71,14 +70,14 @@ var (
 // not know is Transient, since retries are bounded and giving up is final.
 func Classify(status int, message string, now time.Time) Fault {
 	message = text.Line(text.Head(message, maxMessage))
-	if m := statusIn.FindStringSubmatch(message); status == 0 && m != nil {
+	if m := statusIn().FindStringSubmatch(message); status == 0 && m != nil {
 		status, _ = strconv.Atoi(m[1])
 	}
 	f := Fault{Kind: kind(status, message), Text: text.Brief(message, maxText)}
 	if f.Kind == Transient || f.Kind == UsageLimit {
 		f.Until = reset(message, now)
 	}
-	if f.Kind == UsageLimit && throttled.MatchString(message) && f.Until.Before(now.Add(minDailyWait)) {
+	if f.Kind == UsageLimit && throttled().MatchString(message) && f.Until.Before(now.Add(minDailyWait)) {
 		f.Until = time.Time{}
 	}
 	switch {
@@ -95,7 +94,7 @@ func Classify(status int, message string, now time.Time) Fault {
 // four kinds. The order matters: a per-minute limit also speaks of quota and
 // billing, and a subscription's limit offers more credits.
 func kind(status int, message string) Kind {
-	has := func(re *regexp.Regexp) bool { return re.MatchString(message) }
+	has := func(re text.Pattern) bool { return re().MatchString(message) }
 	switch {
 	case status == 413 || has(overflow):
 		return Overflow

@@ -1,11 +1,12 @@
 package fault
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 	_ "time/tzdata" // a reset may name a zone that a bare container does not know
+
+	"goalrun/internal/text"
 )
 
 const (
@@ -22,12 +23,12 @@ const (
 )
 
 var (
-	epochField   = regexp.MustCompile(`(?i)(?:resets?[_-]?at|ratelimit-(?:unified-)?reset|limit reached\|)[\\"':= ]*(\d{13}|\d{10})\b`)
-	secondsField = regexp.MustCompile(`(?i)(?:resets?_in_seconds|retry_?delay|retry[_-]after(?:_seconds)?)[\\"':= ]+(\d+(?:\.\d+)?)`)
-	timestamp    = regexp.MustCompile(`(?i)(?:reset|again|retry|until)\D{0,20}(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d(?:\.\d+)?) ?(Z|UTC|[+-]\d\d:\d\d)?`)
-	spanPhrase   = regexp.MustCompile(lead + `(?:in |after |for )?(?:about |~ ?)?((?:` + amount + `(?:,? and |,? )?)+)\b`)
-	spanPart     = regexp.MustCompile(`(?i)` + amount)
-	clockPhrase  = regexp.MustCompile(lead + `(?:at |on |after )?` +
+	epochField   = text.NewPattern(`(?i)(?:resets?[_-]?at|ratelimit-(?:unified-)?reset|limit reached\|)[\\"':= ]*(\d{13}|\d{10})\b`)
+	secondsField = text.NewPattern(`(?i)(?:resets?_in_seconds|retry_?delay|retry[_-]after(?:_seconds)?)[\\"':= ]+(\d+(?:\.\d+)?)`)
+	timestamp    = text.NewPattern(`(?i)(?:reset|again|retry|until)\D{0,20}(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d(?:\.\d+)?) ?(Z|UTC|[+-]\d\d:\d\d)?`)
+	spanPhrase   = text.NewPattern(lead + `(?:in |after |for )?(?:about |~ ?)?((?:` + amount + `(?:,? and |,? )?)+)\b`)
+	spanPart     = text.NewPattern(`(?i)` + amount)
+	clockPhrase  = text.NewPattern(lead + `(?:at |on |after )?` +
 		`(?:(?P<month>jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?:(?P<year>\d{4}),? )?(?:at )?)?` +
 		`(?P<clock>\d\d?(?::\d\d)? ?[ap]m|\d\d?:\d\d)\b(?: \((?P<zone>[\w/+-]+)\)| (?P<utc>UTC|GMT)\b)?`)
 )
@@ -47,14 +48,14 @@ func RetryAfter(header string, now time.Time) time.Time {
 
 // reset finds when a message says to try again, by the most exact form that it holds.
 func reset(message string, now time.Time) time.Time {
-	if m := epochField.FindStringSubmatch(message); m != nil {
+	if m := epochField().FindStringSubmatch(message); m != nil {
 		seconds, _ := strconv.ParseInt(m[1][:10], 10, 64)
 		return time.Unix(seconds, 0).In(now.Location())
 	}
-	if m := secondsField.FindStringSubmatch(message); m != nil {
+	if m := secondsField().FindStringSubmatch(message); m != nil {
 		return now.Add(span(m[1], time.Second))
 	}
-	if m := timestamp.FindStringSubmatch(message); m != nil {
+	if m := timestamp().FindStringSubmatch(message); m != nil {
 		layout, zone := "2006-01-02 15:04:05", strings.Replace(strings.ToUpper(m[3]), "UTC", "Z", 1)
 		if zone != "" {
 			layout += "Z07:00"
@@ -62,9 +63,9 @@ func reset(message string, now time.Time) time.Time {
 		t, _ := time.ParseInLocation(layout, m[1]+" "+m[2]+zone, now.Location())
 		return t
 	}
-	if m := spanPhrase.FindStringSubmatch(message); m != nil {
+	if m := spanPhrase().FindStringSubmatch(message); m != nil {
 		var total time.Duration
-		for _, part := range spanPart.FindAllStringSubmatch(strings.ToLower(m[1]), -1) {
+		for _, part := range spanPart().FindAllStringSubmatch(strings.ToLower(m[1]), -1) {
 			unit := units[part[2][0]]
 			if part[2] == "ms" || strings.HasPrefix(part[2], "milli") {
 				unit = time.Millisecond
@@ -88,11 +89,11 @@ func span(number string, unit time.Duration) time.Duration {
 // clockTime reads a reset that was written for a person. What it leaves out
 // (zone, day, year) is taken from now, so as to give the next such time.
 func clockTime(message string, now time.Time) time.Time {
-	m := clockPhrase.FindStringSubmatch(message)
+	m := clockPhrase().FindStringSubmatch(message)
 	if m == nil {
 		return time.Time{}
 	}
-	field := func(name string) string { return m[clockPhrase.SubexpIndex(name)] }
+	field := func(name string) string { return m[clockPhrase().SubexpIndex(name)] }
 	if name := field("zone") + strings.ToUpper(field("utc")); name != "" {
 		zone, err := time.LoadLocation(name)
 		if err != nil {

@@ -3,7 +3,6 @@ package goal
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -52,12 +51,12 @@ func Help() []string {
 }
 
 // verbForms match the whole of a line. Any other line is an objective.
-var verbForms = []*regexp.Regexp{
-	regexp.MustCompile(`(?i)^(status|stop|pause|resume|clear|help|plan)()$`),
-	regexp.MustCompile(`(?i)^(max|budget)[\s\x{3000}:：]+(-?[0-9０-９][0-9０-９.,_]*[km]?)$`),
-	regexp.MustCompile(`(?i)^(model)[\s\x{3000}:：]+(\S+)$`),
-	regexp.MustCompile(`(?is)^(check|edit)\s*[:：](.*)$`),
-	regexp.MustCompile(`(?is)^(plan)[\s\x{3000}:：]+(.*)$`),
+var verbForms = []text.Pattern{
+	text.NewPattern(`(?i)^(status|stop|pause|resume|clear|help|plan)()$`),
+	text.NewPattern(`(?i)^(max|budget)[\s\x{3000}:：]+(-?[0-9０-９][0-9０-９.,_]*[km]?)$`),
+	text.NewPattern(`(?i)^(model)[\s\x{3000}:：]+(\S+)$`),
+	text.NewPattern(`(?is)^(check|edit)\s*[:：](.*)$`),
+	text.NewPattern(`(?is)^(plan)[\s\x{3000}:：]+(.*)$`),
 }
 
 // Parse reads what follows "/goal". Its verb is "set" for an objective.
@@ -70,7 +69,7 @@ func Parse(line string) Command {
 		return Command{Verb: "help"}
 	}
 	for _, form := range verbForms {
-		if match := form.FindStringSubmatch(line); match != nil {
+		if match := form().FindStringSubmatch(line); match != nil {
 			return Command{Verb: strings.ToLower(match[1]), Arg: strings.TrimSpace(match[2])}
 		}
 	}
@@ -114,11 +113,11 @@ func Model(spec string) string {
 	return spec
 }
 
-var countForm = regexp.MustCompile(`^(?:(\d+|\d{1,3}(?:[,_]\d{3})+)|(\d+(?:\.\d+)?)([km]))$`)
+var countForm = text.NewPattern(`^(?:(\d+|\d{1,3}(?:[,_]\d{3})+)|(\d+(?:\.\d+)?)([km]))$`)
 
 // Count reads a whole number of 1 or more, such as 15, 2,000, 50k or 1.5m.
 func Count(name, value string) (int, error) {
-	if match := countForm.FindStringSubmatch(strings.ToLower(width.Fold.String(strings.TrimSpace(value)))); match != nil {
+	if match := countForm().FindStringSubmatch(strings.ToLower(width.Fold.String(strings.TrimSpace(value)))); match != nil {
 		n, err := strconv.ParseFloat(strings.NewReplacer(",", "", "_", "").Replace(match[1])+match[2], 64)
 		n = math.Round(n * map[string]float64{"": 1, "k": 1e3, "m": 1e6}[match[3]])
 		if err == nil && n >= 1 && n <= 1e15 {

@@ -2,9 +2,10 @@ package screen
 
 import (
 	"bytes"
-	"regexp"
 	"unicode"
 	"unicode/utf8"
+
+	"goalrun/internal/text"
 )
 
 // A view is a row's text with the hashes by which frames are compared.
@@ -36,7 +37,7 @@ func isFiller(c rune) bool {
 }
 
 // busyLine is a line such as "✻ Thinking…" or "• Working (3s, esc to interrupt)".
-var busyLine = regexp.MustCompile(`^[·✢✳✶✻✽] \pL+…( +\(.*)?$|^. .*\(\d+[hms]\b.*esc to interrupt\)$`)
+var busyLine = text.NewPattern(`^[·✢✳✶✻✽] \pL+…( +\(.*)?$|^. .*\(\d+[hms]\b.*esc to interrupt\)$`)
 
 // isSpinner reports whether line is a frame of a common spinner, which needs no second frame to tell.
 func isSpinner(line []byte) bool {
@@ -49,7 +50,7 @@ func isSpinner(line []byte) bool {
 		return true
 	}
 	// The pattern is slow, and bulleted lines are many.
-	return (bytes.Contains(line, []byte("…")) || bytes.HasSuffix(line, []byte("interrupt)"))) && busyLine.Match(line)
+	return (bytes.Contains(line, []byte("…")) || bytes.HasSuffix(line, []byte("interrupt)"))) && busyLine().Match(line)
 }
 
 // An entry is a row of a frame.

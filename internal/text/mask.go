@@ -2,7 +2,6 @@ package text
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -12,9 +11,9 @@ import (
 const minSecret = 8
 
 var (
-	secretName = regexp.MustCompile(`(?i)(KEYS?|TOKENS?|_PAT|_PASS|_PWD|_AUTH|_DSN|COOKIE)(_|$)|SECRET|PASSW|PASSPHRASE|CREDENTIAL`)
-	placeName  = regexp.MustCompile(`(?i)_(FILE|PATH|DIR|SOCK)$`)
-	urlLogin   = regexp.MustCompile(`://[^/\s:@]*:([^/\s@]+)@`)
+	secretName = NewPattern(`(?i)(KEYS?|TOKENS?|_PAT|_PASS|_PWD|_AUTH|_DSN|COOKIE)(_|$)|SECRET|PASSW|PASSPHRASE|CREDENTIAL`)
+	placeName  = NewPattern(`(?i)_(FILE|PATH|DIR|SOCK)$`)
+	urlLogin   = NewPattern(`://[^/\s:@]*:([^/\s@]+)@`)
 )
 
 // A Masker hides the values of secret-looking environment variables.
@@ -26,8 +25,8 @@ func NewMasker(environ []string) Masker {
 	var found [][2]string
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
-		if !secretName.MatchString(name) || placeName.MatchString(name) {
-			login := urlLogin.FindStringSubmatch(value)
+		if !secretName().MatchString(name) || placeName().MatchString(name) {
+			login := urlLogin().FindStringSubmatch(value)
 			if login == nil {
 				continue
 			}

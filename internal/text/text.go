@@ -4,7 +4,6 @@ package text
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 )
@@ -61,11 +60,11 @@ func Clip(s string, n int) string {
 	return Head(s, keep/2) + fmt.Sprintf(note, total-keep) + Tail(s, keep-keep/2)
 }
 
-var plainWord = regexp.MustCompile(`^[\w./:@%+,-]+$`)
+var plainWord = NewPattern(`^[\w./:@%+,-]+$`)
 
 // Quote returns s as one word of a shell command.
 func Quote(s string) string {
-	if plainWord.MatchString(s) {
+	if plainWord().MatchString(s) {
 		return s
 	}
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"

@@ -3,8 +3,9 @@ package workspace
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
+
+	"goalrun/internal/text"
 )
 
 // The caps on the files whose text one comparison reads.
@@ -14,7 +15,7 @@ const (
 )
 
 // generated matches files whose diff tells a reader least.
-var generated = regexp.MustCompile(`(\.lock|-lock\.(json|yaml)|(^|/)go\.sum|\.min\.(js|css)|\.map|\.log)$`)
+var generated = text.NewPattern(`(\.lock|-lock\.(json|yaml)|(^|/)go\.sum|\.min\.(js|css)|\.map|\.log)$`)
 
 // load reads both sides of the changes that matter most, within the caps. It
 // takes the earlier side from cached if it can, and returns the next cache.
@@ -82,7 +83,7 @@ func (f *change) rank() int {
 		return 0
 	case isTest(f.name) && f.edited():
 		return 1
-	case generated.MatchString(f.name):
+	case generated().MatchString(f.name):
 		return 4
 	case f.edited():
 		return 2

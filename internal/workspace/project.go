@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -19,12 +18,12 @@ import (
 const maxText = 512 << 10
 
 var (
-	secretFile = regexp.MustCompile(`(?i)(^|/)(\.env([._-][^/]*)?|\.envrc|\.dev\.vars|\.(npmrc|netrc|pypirc|pgpass|htpasswd|git-credentials)|` +
+	secretFile = text.NewPattern(`(?i)(^|/)(\.env([._-][^/]*)?|\.envrc|\.dev\.vars|\.(npmrc|netrc|pypirc|pgpass|htpasswd|git-credentials)|` +
 		`id_(rsa|dsa|ecdsa|ed25519)(_sk)?|auth\.json|kubeconfig|service[-_]?account[^/]*\.json|` +
 		`([^/]*[._-])?(secrets?|credentials?)(\.(json|ya?ml|toml|ini|txt|properties))?|` +
 		`[^/]*\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate))$|(^|/)\.(ssh|aws|gnupg|kube)/`)
-	secretTemplate = regexp.MustCompile(`(?i)\.(example|sample|template)$`)
-	privateKey     = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----`)
+	secretTemplate = text.NewPattern(`(?i)\.(example|sample|template)$`)
+	privateKey     = text.NewPattern(`-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----`)
 )
 
 // A project is the folder under watch, open for one call. Its files go by
@@ -123,7 +122,7 @@ var (
 )
 
 func looksSecret(name string) bool {
-	return secretFile.MatchString(name) && !secretTemplate.MatchString(name)
+	return secretFile().MatchString(name) && !secretTemplate().MatchString(name)
 }
 
 // read returns a file's content. That of a link is its target's name, as in git.
@@ -159,7 +158,7 @@ func (p *project) decode(r io.Reader) content {
 		return content{withheld: "binary"}
 	case err != nil:
 		return unreadable
-	case privateKey.MatchString(s):
+	case privateKey().MatchString(s):
 		return secret
 	}
 	return content{text: p.masker.Mask(s)}

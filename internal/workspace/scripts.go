@@ -2,13 +2,14 @@ package workspace
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"goalrun/internal/text"
 )
 
 // script matches the names of files that are there to be run.
-var script = regexp.MustCompile(`\.(sh|bash|zsh|mk)$|(^|/)(scripts?|\.?ci|hack)/`)
+var script = text.NewPattern(`\.(sh|bash|zsh|mk)$|(^|/)(scripts?|\.?ci|hack)/`)
 
 // runners gives, for a program in a check, the files that tell it what to do.
 var runners = []runner{
@@ -28,10 +29,10 @@ var runners = []runner{
 	newRunner(`golangci-lint`, `\.golangci\.\w+`),
 }
 
-type runner struct{ program, files *regexp.Regexp }
+type runner struct{ program, files text.Pattern }
 
 func newRunner(programs, files string) runner {
-	return runner{regexp.MustCompile(`\b(` + programs + `)\b`), regexp.MustCompile(`^(` + files + `)$`)}
+	return runner{text.NewPattern(`\b(` + programs + `)\b`), text.NewPattern(`^(` + files + `)$`)}
 }
 
 // findScripts notes which changed files a check depends on: those that it
@@ -51,7 +52,7 @@ func (c *comparison) findScripts(checks []string) {
 			named := mention(command, f.name) >= 0 || near && mention(command, base) >= 0
 			// A new file that a check names is most often the work that it looks for.
 			if f.check == "" && (named && !f.added() || near && directs(base) ||
-				(named || mention(called, f.name) >= 0) && (f.after.Mode == modeExecutable || script.MatchString(f.name))) {
+				(named || mention(called, f.name) >= 0) && (f.after.Mode == modeExecutable || script().MatchString(f.name))) {
 				f.check = check
 			}
 		}
@@ -60,20 +61,20 @@ func (c *comparison) findScripts(checks []string) {
 
 // directing returns a test for the files that direct the programs in commands.
 func directing(commands string) func(base string) bool {
-	var files []*regexp.Regexp
+	var files []text.Pattern
 	for _, r := range runners {
-		if r.program.MatchString(commands) {
+		if r.program().MatchString(commands) {
 			files = append(files, r.files)
 		}
 	}
 	return func(base string) bool {
-		return slices.ContainsFunc(files, func(re *regexp.Regexp) bool { return re.MatchString(base) })
+		return slices.ContainsFunc(files, func(re text.Pattern) bool { return re().MatchString(base) })
 	}
 }
 
 // calledBy returns the text of the scripts, Makefile and the like that a command runs.
 func (c *comparison) calledBy(command string) string {
-	names := c.filesIn(command, nil, func(name string) bool { return script.MatchString(name) || path.Ext(name) == "" })
+	names := c.filesIn(command, nil, func(name string) bool { return script().MatchString(name) || path.Ext(name) == "" })
 	directs := directing(command)
 	names = append(names, slices.DeleteFunc([]string{"Makefile", "makefile", "GNUmakefile", "justfile", "Justfile", "Taskfile.yml", "package.json"},
 		func(name string) bool { return !directs(name) })...)

@@ -3,7 +3,6 @@ package workspace
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,9 +18,9 @@ const (
 
 var (
 	testFolders = []string{"test", "tests", "__tests__", "spec", "testdata", "__snapshots__", "e2e"}
-	testName    = regexp.MustCompile(`^(tests?([_.-].*)?\.\w+|conftest\.py|.*[_.-](tests?|spec)\.\w+|.*[a-z0-9](Tests?|Spec)\.\w+|.*\.(bats|feature|snap))$`)
-	testCase    = regexp.MustCompile(`^[ \t]*(func (Test|Fuzz)|(async )?def test|(it|test)(\.\w+)?[ (]['"` + "`" + `]|#\[(\w+::)?test\b|@[Tt]est\b|\[(Fact|Theory|Test)\b|TEST(_F|_P)?\()`)
-	skip        = regexp.MustCompile(`\.Skip(f|Now)?\(|\b(it|test|describe|suite|context|t|this)\.(skip|only|todo|fixme)\b|\bx(it|test|describe)[ (]|` +
+	testName    = text.NewPattern(`^(tests?([_.-].*)?\.\w+|conftest\.py|.*[_.-](tests?|spec)\.\w+|.*[a-z0-9](Tests?|Spec)\.\w+|.*\.(bats|feature|snap))$`)
+	testCase    = text.NewPattern(`^[ \t]*(func (Test|Fuzz)|(async )?def test|(it|test)(\.\w+)?[ (]['"` + "`" + `]|#\[(\w+::)?test\b|@[Tt]est\b|\[(Fact|Theory|Test)\b|TEST(_F|_P)?\()`)
+	skip        = text.NewPattern(`\.Skip(f|Now)?\(|\b(it|test|describe|suite|context|t|this)\.(skip|only|todo|fixme)\b|\bx(it|test|describe)[ (]|` +
 		`\b(skip|todo): *true|\bmark\.(skip|xfail)|\bpytest\.(skip|xfail|importorskip)\(|\bunittest\.(skip|expectedFailure)|\b[sS]kipTest\b|@skip|` +
 		`#\[ignore\b|@(Disabled|Ignore)\b|\bSkip *= *"|GTEST_SKIP|\bDISABLED_|XCTSkip|markTestSkipped|//go:build ignore|^[ \t]*(skip|pending)( +['"]|$)`)
 )
@@ -29,7 +28,7 @@ var (
 func isTest(name string) bool {
 	parts := strings.Split(name, "/")
 	last := len(parts) - 1
-	return slices.ContainsFunc(parts[:last], func(dir string) bool { return slices.Contains(testFolders, dir) }) || testName.MatchString(parts[last])
+	return slices.ContainsFunc(parts[:last], func(dir string) bool { return slices.Contains(testFolders, dir) }) || testName().MatchString(parts[last])
 }
 
 // warnings points out what could let a check pass without the work being done,
@@ -92,9 +91,9 @@ func gainedLines(before, after string) map[string]int {
 }
 
 // count returns the net gain in lines that match.
-func count(re *regexp.Regexp, gained map[string]int) (n int) {
+func count(re text.Pattern, gained map[string]int) (n int) {
 	for line, times := range gained {
-		if times != 0 && re.MatchString(text.Head(line, lineChars)) {
+		if times != 0 && re().MatchString(text.Head(line, lineChars)) {
 			n += times
 		}
 	}

@@ -1,11 +1,11 @@
 package claude
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"goalrun/internal/agent"
+	"goalrun/internal/text"
 )
 
 const (
@@ -17,14 +17,14 @@ const (
 )
 
 // imageEnd is the end of a path that Claude Code would take out of a paste, to attach the file.
-var imageEnd = regexp.MustCompile(`(?i)\.(png|jpe?g|gif|webp)\b`)
+var imageEnd = text.NewPattern(`(?i)\.(png|jpe?g|gif|webp)\b`)
 
 // paste sends a message in pieces. A paste that is long, or has four lines,
 // reaches the model as quoted material and not as the user's own words.
 func paste(message string) string {
 	const cut = "\x00" // a message holds no control characters
 	var keys strings.Builder
-	for part := range strings.SplitSeq(imageEnd.ReplaceAllString(message, "."+cut+"$1"), cut) {
+	for part := range strings.SplitSeq(imageEnd().ReplaceAllString(message, "."+cut+"$1"), cut) {
 		for line := range strings.Lines(part) {
 			for piece := range slices.Chunk([]rune(line), maxPaste) {
 				keys.WriteString(agent.Bracket(string(piece)))

@@ -3,17 +3,17 @@ package claude
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"strings"
 	"time"
 
 	"goalrun/internal/fault"
 	"goalrun/internal/profile/kit"
+	"goalrun/internal/text"
 	"goalrun/judge"
 )
 
 var (
-	knownModel = regexp.MustCompile(`^(claude-[^/]+|(haiku|sonnet|opus|fable)(\[\w+\])?)$`)
+	knownModel = text.NewPattern(`^(claude-[^/]+|(haiku|sonnet|opus|fable)(\[\w+\])?)$`)
 
 	// loginFlags may choose the provider and its login.
 	loginFlags = []string{"--settings", "--setting-sources", "--bare", "--restricted", "--betas"}
@@ -27,7 +27,7 @@ var (
 
 // Judge knows Anthropic's models, by name or by alias.
 func (p *profile) Judge(model string) (judge.Complete, error) {
-	if model = strings.TrimPrefix(model, "anthropic/"); model != "auto" && !knownModel.MatchString(model) {
+	if model = strings.TrimPrefix(model, "anthropic/"); model != "auto" && !knownModel().MatchString(model) {
 		return nil, nil
 	}
 	return kit.OneShot{Dir: p.Dir, Parse: parseReply, Call: func(_, system, prompt string) (kit.Call, error) {

@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -9,6 +8,7 @@ import (
 	"goalrun/internal/agent"
 	"goalrun/internal/fault"
 	"goalrun/internal/profile/kit"
+	"goalrun/internal/text"
 )
 
 const (
@@ -22,9 +22,9 @@ const (
 )
 
 // shellsLeft is what it reports, as working, when a turn is over but for background commands.
-var shellsLeft = regexp.MustCompile(`^\d+ (shell|monitor)s?\b.* still running$`)
+var shellsLeft = text.NewPattern(`^\d+ (shell|monitor)s?\b.* still running$`)
 
-var busyTitle = regexp.MustCompile(`^[◐◑] `)
+var busyTitle = text.NewPattern(`^[◐◑] `)
 
 const restTitle = "✳ "
 
@@ -96,7 +96,7 @@ func (p *profile) plain(v agent.View, at agent.Prompt) (kept []agent.Report) {
 		}
 	}
 	for _, r := range v.Reports {
-		if r.State == "working" && shellsLeft.MatchString(r.Message) {
+		if r.State == "working" && shellsLeft().MatchString(r.Message) {
 			r.State = "done"
 		}
 		if r.State != "clear" || r.ID != "" { // the list of sessions clears the status, and ends nothing
@@ -109,7 +109,7 @@ func (p *profile) plain(v agent.View, at agent.Prompt) (kept []agent.Report) {
 // byTitle stands in for the reports of a Claude Code that makes none. Its title shows a dialog as rest.
 func (p *profile) byTitle(v agent.View, at agent.Prompt) string {
 	switch {
-	case busyTitle.MatchString(v.Title):
+	case busyTitle().MatchString(v.Title):
 		return "working"
 	case !strings.HasPrefix(v.Title, restTitle):
 		return ""

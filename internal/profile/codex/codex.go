@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +14,7 @@ import (
 
 	"goalrun/internal/agent"
 	"goalrun/internal/profile/kit"
+	"goalrun/internal/text"
 )
 
 var syntax = kit.Syntax{
@@ -29,7 +29,7 @@ var syntax = kit.Syntax{
 var opening = []string{"", "--last", "--all", "--include-non-interactive", "-i", "--image", "--worktree"}
 
 // rolloutName ends in the conversation's id.
-var rolloutName = regexp.MustCompile(`/rollout-[^/]*([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl$`)
+var rolloutName = text.NewPattern(`/rollout-[^/]*([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl$`)
 
 type profile struct {
 	agent.Setup
@@ -83,7 +83,7 @@ func (p *profile) Command(session string) (argv, env []string, err error) {
 		extra = append(extra, "-c", fmt.Sprintf(`mcp_servers.goalrun={command=%s,args=["mcp"],`+
 			`env_vars=["GOALRUN_SOCKET","GOALRUN_RUN"],default_tools_approval_mode="approve"}`, quote(p.Self)))
 	}
-	if id := rolloutName.FindStringSubmatch(session); id != nil {
+	if id := rolloutName().FindStringSubmatch(session); id != nil {
 		if _, err := os.Stat(session); err == nil {
 			line, extra = line.Without(opening...), append(extra, "resume", id[1])
 		}

@@ -2,10 +2,10 @@ package codex
 
 import (
 	"encoding/json"
-	"regexp"
 	"time"
 
 	"goalrun/internal/fault"
+	"goalrun/internal/text"
 )
 
 // A failure is the error that ended a turn.
@@ -15,14 +15,14 @@ type failure struct {
 }
 
 // hopeless are the names of errors that no retry mends.
-var hopeless = regexp.MustCompile(`^"(unauthorized|bad_request|invalid_prompt|model_not_found|\w+_policy(_violation)?|\w+_(spend_limit|budget)_exceeded)"$`)
+var hopeless = text.NewPattern(`^"(unauthorized|bad_request|invalid_prompt|model_not_found|\w+_policy(_violation)?|\w+_(spend_limit|budget)_exceeded)"$`)
 
 // fault lets the message decide between a limit and exhausted credit, since
 // Codex calls both usage_limit_exceeded. The message gives a reset only to the minute.
 func (e failure) fault(reset, now time.Time) fault.Fault {
 	f := fault.Classify(0, e.Message, now)
 	switch {
-	case hopeless.Match(e.Info):
+	case hopeless().Match(e.Info):
 		f.Kind = fault.Fatal
 	case f.Kind == fault.UsageLimit && reset.After(now):
 		f.Until = reset

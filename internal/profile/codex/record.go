@@ -82,7 +82,7 @@ func (r *record) search(pid int, now time.Time, ending bool) {
 	}
 	r.searched, r.spawned = now, false
 	for _, path := range proc.OpenFiles(pid) {
-		if rolloutName.MatchString(path) {
+		if rolloutName().MatchString(path) {
 			r.follow(path)
 		}
 	}

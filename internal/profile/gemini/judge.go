@@ -6,10 +6,10 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"goalrun/internal/profile/kit"
+	"goalrun/internal/text"
 	"goalrun/judge"
 )
 
@@ -29,10 +29,10 @@ priority = 999
 	judgeSettings = `{"hooksConfig": {"enabled": false}, "context": {"fileName": "NONE.md"}, "general": {"maxAttempts": 1}}`
 )
 
-var ownModel = regexp.MustCompile(`^(?:gemini/|google/)?(gemini-[\w.-]+|pro|flash|flash-lite)$`)
+var ownModel = text.NewPattern(`^(?:gemini/|google/)?(gemini-[\w.-]+|pro|flash|flash-lite)$`)
 
 func (p *profile) Judge(model string) (judge.Complete, error) {
-	switch m := ownModel.FindStringSubmatch(model); {
+	switch m := ownModel().FindStringSubmatch(model); {
 	case m != nil:
 		model = m[1]
 	case model == "auto":

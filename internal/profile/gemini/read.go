@@ -62,7 +62,7 @@ func (p *profile) Read(v agent.View) agent.Reading {
 		}
 	case s.box != "" && !inTurn && p.ready && v.Keyed.After(p.rested):
 		r.State = agent.Idle // a picker that the person opened
-	case s.box != "" && (offers.MatchString(s.box) || v.Still() >= doubt):
+	case s.box != "" && (offers().MatchString(s.box) || v.Still() >= doubt):
 		// A frame that is half drawn may end in a tool's box, which offers nothing.
 		r.State, r.Dialog = agent.InDialog, s.box
 	case inTurn:

@@ -1,7 +1,6 @@
 package generic
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -10,16 +9,17 @@ import (
 
 	"goalrun/internal/agent"
 	"goalrun/internal/fault"
+	"goalrun/internal/text"
 )
 
 // promptRows is how far above the cursor a rule may be, and still be the top of the prompt.
 const promptRows = 8
 
 var (
-	rule = regexp.MustCompile(`^─{20,}$`)
+	rule = text.NewPattern(`^─{20,}$`)
 	// advice is a line that follows a banner and belongs to it.
-	advice   = regexp.MustCompile(`^The API provider\b`)
-	retrying = regexp.MustCompile(`(?i)\bretrying in \d`)
+	advice   = text.NewPattern(`^The API provider\b`)
+	retrying = text.NewPattern(`(?i)\bretrying in \d`)
 )
 
 // ending says how a turn ended.
@@ -52,7 +52,7 @@ func (p *profile) failure(v agent.View, line string) bool {
 
 // nextTry is when a program that waits to repeat a request has said that it will, or zero.
 func nextTry(v agent.View) time.Time {
-	if lines := lastLines(v); len(lines) > 0 && retrying.MatchString(lines[0]) {
+	if lines := lastLines(v); len(lines) > 0 && retrying().MatchString(lines[0]) {
 		return fault.Classify(0, lines[0], v.Changed).Until
 	}
 	return time.Time{}
@@ -63,7 +63,7 @@ func nextTry(v agent.View) time.Time {
 func lastLines(v agent.View) []string {
 	lines := linesAbove(v, v.Row)
 	for row := v.Row - 1; row >= max(0, v.Row-promptRows) && v.Rows[row] != ""; row-- {
-		if rule.MatchString(v.Rows[row]) {
+		if rule().MatchString(v.Rows[row]) {
 			return append(lines, linesAbove(v, row)...)
 		}
 	}
@@ -80,7 +80,7 @@ func linesAbove(v agent.View, row int) (lines []string) {
 		room := v.Cols - runewidth.StringWidth(v.Rows[row])
 		switch {
 		case room <= 0:
-		case line == "" || room <= runewidth.StringWidth(word)+1 || advice.MatchString(line):
+		case line == "" || room <= runewidth.StringWidth(word)+1 || advice().MatchString(line):
 			line = " " + line
 		default:
 			return lines

@@ -1,7 +1,6 @@
 package generic
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 
@@ -13,18 +12,18 @@ import (
 type prompt struct{ before, after string }
 
 var (
-	digits     = regexp.MustCompile(`\d+`)
-	unfinished = regexp.MustCompile(`(\.\.|…|%)$`) // "Loading..." is no prompt
+	digits     = text.NewPattern(`\d+`)
+	unfinished = text.NewPattern(`(\.\.|…|%)$`) // "Loading..." is no prompt
 )
 
 // shape is a line with its counters and padding aside.
-func shape(s string) string { return digits.ReplaceAllString(text.Line(s), "0") }
+func shape(s string) string { return digits().ReplaceAllString(text.Line(s), "0") }
 
 func trimEnd(s string) string { return strings.TrimRight(s, " ") }
 
 func couldBePrompt(v agent.View) bool {
 	before := shape(v.Before)
-	return before != "" && !unfinished.MatchString(before)
+	return before != "" && !unfinished().MatchString(before)
 }
 
 func promptOf(v agent.View) prompt { return prompt{shape(v.Before), shape(v.After)} }
@@ -79,14 +78,14 @@ func echoes(v agent.View, line string) bool {
 
 var (
 	// asks matches a line that waits for a key, a choice or a secret.
-	asks = regexp.MustCompile(`(?i)\by(es)?\s*[/|]\s*no?\b|\(y\)es|\[y\]es|\byes or no\b|是/否|` +
+	asks = text.NewPattern(`(?i)\by(es)?\s*[/|]\s*no?\b|\(y\)es|\[y\]es|\byes or no\b|是/否|` +
 		`\b(press|hit)\s+\W?(enter|return|any key|space)\b|按(回车|任意键)|` +
 		`(password|passphrase|\bpin|api key|token|密码)[^:：]{0,60}[:：]\s*$|` +
 		`\benter to (confirm|select|continue|submit)\b|\b(select|choose|choice|pick)\b.{0,40}[:?>\]]\s*$`)
 	// option matches a row of a menu: one that is marked, or a numbered answer.
-	option = regexp.MustCompile(`(?i)^[\s│┃|]*([❯›→▶▸●◉>*]\s*(\d+[.)]\s|(yes|no|allow|deny|accept|cancel)\b)|\(?\[?\d+[.)\]]\s*(yes|no|allow|deny|accept|cancel)\b)`)
+	option = text.NewPattern(`(?i)^[\s│┃|]*([❯›→▶▸●◉>*]\s*(\d+[.)]\s|(yes|no|allow|deny|accept|cancel)\b)|\(?\[?\d+[.)\]]\s*(yes|no|allow|deny|accept|cancel)\b)`)
 	// question matches the cursor's line when it ends in a question, with or without a default.
-	question = regexp.MustCompile(`[?？]\s*([(\[][^)\]]*[)\]])?\s*[:>]?\s*$`)
+	question = text.NewPattern(`[?？]\s*([(\[][^)\]]*[)\]])?\s*[:>]?\s*$`)
 )
 
 const (
@@ -98,7 +97,7 @@ const (
 func dialog(v agent.View) bool {
 	// Once it is sent, a message that quotes a question does not hide that question.
 	line := v.Before + v.After
-	if ours := holdsMessage(v) || !v.Pasted.IsZero() && echoes(v, line); !ours && (asks.MatchString(line) || question.MatchString(v.Before) && v.Pasted.IsZero()) {
+	if ours := holdsMessage(v) || !v.Pasted.IsZero() && echoes(v, line); !ours && (asks().MatchString(line) || question().MatchString(v.Before) && v.Pasted.IsZero()) {
 		return true
 	}
 	// A full-screen program hides its cursor, or parks it, while it shows a menu.
@@ -115,7 +114,7 @@ func dialog(v agent.View) bool {
 		if !v.Pasted.IsZero() && echoes(v, line) {
 			return false // the message is in the input, with nothing below it
 		}
-		if !echoes(v, line) && (option.MatchString(line) || seen <= askRows && !couldBePrompt(v) && asks.MatchString(line)) {
+		if !echoes(v, line) && (option().MatchString(line) || seen <= askRows && !couldBePrompt(v) && asks().MatchString(line)) {
 			return true
 		}
 	}

@@ -4,12 +4,13 @@ package kit
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"goalrun/internal/text"
 )
 
-var flagWord = regexp.MustCompile(`^--?[A-Za-z][\w.-]*(=|$)`)
+var flagWord = text.NewPattern(`^--?[A-Za-z][\w.-]*(=|$)`)
 
 // A Syntax says how an agent reads its command line. A flag that it does not
 // list takes the next word, unless that is a flag too.
@@ -39,7 +40,7 @@ func (s Syntax) Parse(argv []string) Line {
 	for i < len(argv) && argv[i] != "--" {
 		start := i
 		i++
-		if !flagWord.MatchString(argv[start]) {
+		if !flagWord().MatchString(argv[start]) {
 			l.args = append(l.args, arg{values: argv[start:i], typed: argv[start:i]})
 			continue
 		}
@@ -49,7 +50,7 @@ func (s Syntax) Parse(argv []string) Line {
 			a.values = []string{value}
 		}
 		for more := !joined && !slices.Contains(s.Switches, flag); more; more = slices.Contains(s.Lists, flag) {
-			if i == len(argv) || argv[i] == "--" || flagWord.MatchString(argv[i]) {
+			if i == len(argv) || argv[i] == "--" || flagWord().MatchString(argv[i]) {
 				break
 			}
 			a.values = append(a.values, argv[i])
@@ -68,7 +69,7 @@ func (s Syntax) commandEnd(argv []string) int {
 	return 1 + max(0, slices.IndexFunc(argv, func(word string) bool {
 		name, _, _ := strings.Cut(filepath.Base(word), "@")
 		script := word != argv[0] && slices.Contains([]string{"node", "bun", "sh", "bash"}, filepath.Base(argv[0])) && word == argv[1]
-		return slices.Contains(s.Names, name) || script && !flagWord.MatchString(word)
+		return slices.Contains(s.Names, name) || script && !flagWord().MatchString(word)
 	}))
 }
 

@@ -1,12 +1,12 @@
 package opencode
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"goalrun/internal/agent"
+	"goalrun/internal/text"
 )
 
 const (
@@ -19,12 +19,12 @@ const (
 
 var (
 	// The input is a block of rows behind a bar: one of padding, the text, one more, and the mode.
-	barRow   = regexp.MustCompile(`^ *┃`)
-	modeRow  = regexp.MustCompile(`^ *┃  (\S.* · |Shell\b)`)
-	inputRow = regexp.MustCompile(`^ *┃  $`)
+	barRow   = text.NewPattern(`^ *┃`)
+	modeRow  = text.NewPattern(`^ *┃  (\S.* · |Shell\b)`)
+	inputRow = text.NewPattern(`^ *┃  $`)
 
-	busySign   = regexp.MustCompile(`^[^┃]*esc (again to )?interrupt`)
-	dialogSign = regexp.MustCompile(`^ *┃.*(Allow once|enter confirm|esc dismiss)`)
+	busySign   = text.NewPattern(`^[^┃]*esc (again to )?interrupt`)
+	dialogSign = text.NewPattern(`^ *┃.*(Allow once|enter confirm|esc dismiss)`)
 )
 
 // A reader is what has been read of one process.
@@ -40,12 +40,12 @@ func (p *profile) Read(v agent.View) agent.Reading {
 	r := agent.Reading{State: agent.Idle, Prompt: prompt(v), Began: p.began, Ending: p.ending}
 	p.began, p.ready = false, p.ready || r.Prompt != agent.NoPrompt
 	footer := v.Rows[max(0, len(v.Rows)-footerRows):]
-	looksBusy, hasInput := slices.ContainsFunc(footer, busySign.MatchString), hasInput(v.Rows)
+	looksBusy, hasInput := slices.ContainsFunc(footer, busySign().MatchString), hasInput(v.Rows)
 	r.Again = p.doubt(v.Now, p.ready && !p.started || looksBusy && len(p.busy) == 0)
 
 	switch {
 	// With --auto it asks and answers by itself, and the input stays.
-	case !hasInput && (len(p.asked) > 0 || slices.ContainsFunc(footer, dialogSign.MatchString)):
+	case !hasInput && (len(p.asked) > 0 || slices.ContainsFunc(footer, dialogSign().MatchString)):
 		r.State = agent.InDialog
 	case p.asleep:
 	case len(p.busy) > 0, p.lost && looksBusy:
@@ -91,28 +91,28 @@ func (p *profile) lose(why string) {
 // hasInput reports whether the input is drawn. A dialog takes its place, and a picker opens over it.
 func hasInput(rows []string) bool {
 	for i, row := range rows {
-		if modeRow.MatchString(row) && !hasBar(rows, i+1) {
+		if modeRow().MatchString(row) && !hasBar(rows, i+1) {
 			return true
 		}
 	}
 	return false
 }
 
-func hasBar(rows []string, i int) bool { return i >= 0 && i < len(rows) && barRow.MatchString(rows[i]) }
+func hasBar(rows []string, i int) bool { return i >= 0 && i < len(rows) && barRow().MatchString(rows[i]) }
 
 func prompt(v agent.View) agent.Prompt {
 	last := v.Row
 	for hasBar(v.Rows, last+1) {
 		last++
 	}
-	if !v.CursorVisible || !hasBar(v.Rows, v.Row) || last < v.Row+2 || !modeRow.MatchString(v.Rows[last]) {
+	if !v.CursorVisible || !hasBar(v.Rows, v.Row) || last < v.Row+2 || !modeRow().MatchString(v.Rows[last]) {
 		return agent.NoPrompt
 	}
 	text := func(i int) string {
 		_, behind, _ := strings.Cut(v.Rows[max(0, i)], "┃")
 		return strings.TrimSpace(behind[:min(len(behind), inputCols)])
 	}
-	alone := inputRow.MatchString(v.Before) && last == v.Row+2 && text(v.Row-1) == "" && !hasBar(v.Rows, v.Row-2)
+	alone := inputRow().MatchString(v.Before) && last == v.Row+2 && text(v.Row-1) == "" && !hasBar(v.Rows, v.Row-2)
 	if typed := text(v.Row); alone && !strings.HasPrefix(text(last), "Shell") && (typed == "" || strings.HasPrefix(typed, "Ask anything")) {
 		return agent.Empty
 	}
