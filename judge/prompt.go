@@ -88,7 +88,7 @@ func defuse(data string) string {
 	// The pattern is slow, so it starts only where it could match.
 	var out strings.Builder
 	for {
-		i := strings.IndexAny(data, "<＜")
+		i := strings.IndexFunc(data, func(r rune) bool { return r == '<' || r == '＜' })
 		if i < 0 {
 			return out.String() + data
 		}

@@ -31,6 +31,11 @@ func Adopt() {
 // reap collects dead orphans. It leaves alone what os/exec may be waiting for:
 // children in this process's session, and those that Start started.
 func reap() {
+	// Most exits are collected by then, and this spares reading /proc for them.
+	var dead unix.Siginfo
+	if unix.Waitid(unix.P_ALL, 0, &dead, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil) == nil && dead.Signo == 0 {
+		return
+	}
 	self, session := os.Getpid(), ownSession()
 	candidates := children(self)
 	if !listsChildren() {
