@@ -135,14 +135,30 @@ func TestInstallFromThePackage(t *testing.T) {
 	bash.wait()
 }
 
-func TestInstallFromAClone(t *testing.T) {
-	r := newRig(t)
+// fromClone runs an install command in a clone, removes that, and returns the folder of the program.
+func (r *rig) fromClone(command ...string) string {
+	r.t.Helper()
 	clone, dir := r.Dir+"/clone", r.Home+"/go/bin"
 	r.host(r.Dir, "git", "clone", "--quiet", "file://"+r.checkout(), clone)
-	r.host(clone, "GOFLAGS=-buildvcs=auto", "GOBIN="+dir, "make", "install")
+	r.host(clone, append([]string{"GOFLAGS=-buildvcs=auto", "GOBIN=" + dir}, command...)...)
 	r.must(os.RemoveAll(clone))
+	return dir
+}
+
+func TestInstallFromAClone(t *testing.T) {
+	r := newRig(t)
+	dir := r.fromClone("make", "install")
 	if runtime.GOOS == "linux" {
 		r.static(dir + "/goalrun")
 	}
+	r.installed(dir)
+}
+
+// Beside a C compiler, Go's own net package links the C library. Nothing may add to that.
+func TestInstallWithPlainGo(t *testing.T) {
+	r := newRig(t)
+	dir := r.fromClone("go", "install", ".")
+	withC := r.host(r.checkout(), "go", "list", "-deps", "-f", "{{if and .CgoFiles (not .Standard)}}{{.ImportPath}}{{end}}", ".")
+	r.equal("packages with C code, outside Go's own", withC, "")
 	r.installed(dir)
 }
