@@ -177,45 +177,6 @@ func BenchmarkEcho(b *testing.B) {
 	}
 }
 
-// BenchmarkStart measures the time from the start to the agent's prompt.
-func BenchmarkStart(b *testing.B) {
-	r := openRig(b)
-	r.must(r.Git())
-	r.prepare(pi)
-	times := map[relay][]time.Duration{}
-	measure := func(name relay, mark string, start func() *wire) {
-		var w *wire
-		times[name] = append(times[name], timed(func() {
-			w = start()
-			w.await(mark)
-		}))
-		if name == scriptRelay { // It outlives a hang-up.
-			w.press(enter + enter)
-			w.wait()
-		}
-		w.master.Close()
-		w.wait()
-	}
-	for range 31 {
-		for _, through := range relays {
-			measure(through, "ask>", func() *wire { return r.relayed(through, "read -r line").wire })
-		}
-	}
-	for range 21 {
-		measure("pi", piFooter, func() *wire { return r.wire("pi") })
-		measure("goalrun-pi", piFooter, func() *wire { return r.wire(r.commandLine(pi)...) })
-	}
-	report := func(name, base relay) {
-		median := percentile(times[name], 50)
-		figures(b, string(name), map[string]float64{"median-ms": median, "added-ms": median - percentile(times[base], 50)})
-	}
-	for _, through := range relays {
-		report(through, bareRelay)
-	}
-	report("pi", "pi")
-	report("goalrun-pi", "pi")
-}
-
 // BenchmarkMemory measures the peak of resident memory as the output mounts up.
 func BenchmarkMemory(b *testing.B) {
 	r := openRig(b)
