@@ -7,7 +7,7 @@ import (
 )
 
 // A Pattern is a regular expression that is compiled on first use. Compiling
-// all of goalrun's at once would be a third of its start-up.
+// all of goalrun's at once would double its start-up.
 type Pattern func() *regexp.Regexp
 
 // NewPattern is regexp.MustCompile, put off. In a test it is not, so that a
