@@ -98,7 +98,9 @@ func hasInput(rows []string) bool {
 	return false
 }
 
-func hasBar(rows []string, i int) bool { return i >= 0 && i < len(rows) && barRow().MatchString(rows[i]) }
+func hasBar(rows []string, i int) bool {
+	return i >= 0 && i < len(rows) && barRow().MatchString(rows[i])
+}
 
 func prompt(v agent.View) agent.Prompt {
 	last := v.Row
