@@ -36,11 +36,7 @@ func New(environ []string) *Window {
 // secrets and ended with a newline. A huge entry loses its middle, so that it
 // cannot push out the rest. An empty one is ignored.
 func (w *Window) Add(entry string) {
-	entry = w.prepare(entry)
-	if len(entry) > maxEntry {
-		entry = text.Clip(entry, maxEntry)
-	}
-	w.keep(entry)
+	w.keep(text.Clip(w.prepare(entry), maxEntry))
 }
 
 // AddWhole is Add without the cut in the middle.

@@ -49,6 +49,9 @@ func Brief(s string, n int) string {
 // Clip cuts s to at most n characters by leaving out its middle, and says so there.
 func Clip(s string, n int) string {
 	const note = "\n[... %d characters left out ...]\n"
+	if len(s) <= n { // spares counting the characters
+		return s
+	}
 	total := utf8.RuneCountInString(s)
 	if total <= n {
 		return s
