@@ -15,6 +15,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/google/go-cmp/cmp"
 )
 
 // patience bounds a wait that should end long before.
@@ -35,6 +37,15 @@ func TestMain(m *testing.M) {
 		if cmd.Start() == nil {
 			fmt.Println(cmd.Process.Pid)
 		}
+	case "parent":
+		// Unlike a shell, it never collects a dead child, so that one stays a zombie.
+		fmt.Println(os.Getpid())
+		for _, script := range []string{"exec sleep 600", "exit"} {
+			if cmd := exec.Command("/bin/sh", "-c", script); cmd.Start() == nil {
+				fmt.Println(cmd.Process.Pid)
+			}
+		}
+		time.Sleep(600 * time.Second)
 	case "ender":
 		End(os.Args[1], 0)
 	default:
@@ -107,17 +118,26 @@ func wantAlive(t *testing.T, want bool, pids ...int) {
 func TestDescendants(t *testing.T) {
 	self := os.Getpid()
 	before := Descendants(self)
-	pids := start(t, "echo $$; sleep 600 & echo $!; true & echo $!; exec sleep 600", 3)
-	eventually(t, "a zombie is left out", func() bool { return !Descendants(self).Has(pids[2]) })
+	pids := start(t, "exec env "+role("parent"), 3)
+	eventually(t, "a child is a zombie", func() bool {
+		p, _ := lookup(pids[2])
+		return p.zombie
+	})
 	now := Descendants(self)
-	if !now.Has(pids[0]) || !now.Has(pids[1]) || now.Has(self) || !now.NewSince(before) || now.NewSince(now) || before.NewSince(now) {
+	if !now.Has(pids[0]) || !now.Has(pids[1]) || now.Has(pids[2]) || now.Has(self) || !now.NewSince(before) || now.NewSince(now) || before.NewSince(now) {
 		t.Errorf("started %v: before %v, now %v", pids, before, now)
 	}
 	if reused := (Set{map[int]int64{pids[0]: 1}}); !reused.NewSince(now) {
 		t.Error("a reused pid is not new")
 	}
-	if walked, scanned := below(pids[0]), scanBelow(pids[0]); len(walked) != len(scanned) {
-		t.Errorf("walked %v, scanned %v", walked, scanned)
+	for name, found := range map[string][]process{"walked": below(pids[0]), "scanned": scanBelow(pids[0])} {
+		zombie := map[int]bool{}
+		for _, p := range found {
+			zombie[p.pid] = p.zombie
+		}
+		if diff := cmp.Diff(map[int]bool{pids[1]: false, pids[2]: true}, zombie); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", name, diff)
+		}
 	}
 }
 
