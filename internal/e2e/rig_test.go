@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -32,7 +34,13 @@ func TestMain(m *testing.M) {
 	if !slices.ContainsFunc(os.Args, func(arg string) bool { return strings.HasPrefix(arg, "-test.bench=") }) {
 		build = slices.Insert(build, 0, "-race")
 	}
+	ignored := slices.DeleteFunc([]os.Signal{syscall.SIGINT, syscall.SIGHUP}, func(s os.Signal) bool { return !signal.Ignored(s) })
 	os.Exit(sandbox.Run(build, func(dir string) int {
+		// Under "nohup make test &", goalrun would inherit these as ignored, and
+		// not heed the tests that send them. A caught signal is not inherited.
+		for _, s := range ignored {
+			signal.Notify(make(chan os.Signal, 1), s)
+		}
 		bin = dir
 		return m.Run()
 	}))
